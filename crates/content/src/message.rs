@@ -24,6 +24,8 @@ pub struct Message {
     pub from: Vec<Address>,
     pub to: Vec<Address>,
     pub cc: Vec<Address>,
+    /// Only the sender's own copy has this header.
+    pub bcc: Vec<Address>,
     /// Unix seconds, as the sender claims; `None` if missing or unreadable.
     pub date: Option<i64>,
     /// Without angle brackets.
@@ -62,6 +64,7 @@ pub fn parse(raw: &[u8]) -> Message {
         from: addresses(&root, "from", &mut filter),
         to: addresses(&root, "to", &mut filter),
         cc: addresses(&root, "cc", &mut filter),
+        bcc: addresses(&root, "bcc", &mut filter),
         date: root.headers.get("date").and_then(date::parse),
         message_id: ids(&root, "message-id", &mut filter).into_iter().next(),
         references: references(&root, &mut filter),

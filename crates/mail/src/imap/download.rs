@@ -127,13 +127,13 @@ impl Reader {
         Ok(answer.item(mail.uid, "BODY[]").and_then(Value::bytes).unwrap_or_default().to_vec())
     }
 
-    /// Fetches a section that starts with the header, if the open folder still has `mail` under its UID.
+    /// Fetches the flags and a section that starts with the header, if the open folder still has `mail` under its UID.
     /// Some servers always send a UIDVALIDITY of 0, so the header is compared too.
     pub(super) async fn fetch_checked(&mut self, mail: &MailRef, open: &Cursor, section: &str) -> Result<Answer> {
         if open.uid_validity != mail.uid_validity {
             return Err(Error::Gone);
         }
-        let answer = self.fetch(mail.uid, &format!("BODY.PEEK[{section}]")).await?;
+        let answer = self.fetch(mail.uid, &format!("FLAGS BODY.PEEK[{section}]")).await?;
         let raw = answer.item(mail.uid, &format!("BODY[{section}]")).and_then(Value::bytes);
         if raw.map(stamp) == Some(mail.stamp) { Ok(answer) } else { Err(Error::Gone) }
     }

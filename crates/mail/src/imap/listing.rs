@@ -18,12 +18,22 @@ const COMPRESS_FROM: u32 = 1000;
 /// What a listing tells about one message.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Entry {
-    pub seen: bool,
-    pub answered: bool,
+    pub flags: Flags,
     pub size: u32,
     pub arrived: i64,
     /// Gmail's labels: wire names, or keywords like `\Inbox`.
     pub labels: Vec<String>,
+}
+
+/// The IMAP flags that Postern keeps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Flags {
+    pub seen: bool,
+    pub answered: bool,
+    /// The star.
+    pub flagged: bool,
+    /// A mail program has deleted or moved this copy, and has not yet told the server to remove it.
+    pub deleted: bool,
 }
 
 /// By UID.
@@ -121,19 +131,23 @@ fn entries_of(answer: &Answer) -> Entries {
 
 /// A FETCH reply without a size is an unasked-for notice of changed flags, which the next pass picks up.
 fn entry(items: &Value) -> Option<(u32, Entry)> {
-    let flags = items.get("FLAGS")?.items();
+    let flags = flags(items.get("FLAGS")?);
     let arrived = items.get("INTERNALDATE").and_then(|date| {
         jiff::Timestamp::strptime("%d-%b-%Y %H:%M:%S %z", date.text().trim()).ok().map(|time| time.as_second())
     });
     let labels = items.get("X-GM-LABELS").map(Value::items).unwrap_or_default();
     let entry = Entry {
-        seen: flags.iter().any(|flag| flag.is("\\Seen")),
-        answered: flags.iter().any(|flag| flag.is("\\Answered")),
+        flags,
         size: items.get("RFC822.SIZE")?.number().unwrap_or(0),
         arrived: arrived.unwrap_or(0),
         labels: labels.iter().map(|label| label.text().into_owned()).collect(),
     };
     Some((items.get("UID")?.number()?, entry))
+}
+
+pub(super) fn flags(list: &Value) -> Flags {
+    let has = |name| list.items().iter().any(|flag| flag.is(name));
+    Flags { seen: has("\\Seen"), answered: has("\\Answered"), flagged: has("\\Flagged"), deleted: has("\\Deleted") }
 }
 
 #[cfg(test)]
@@ -145,10 +159,8 @@ mod tests {
     fn reads_a_listing_line() {
         let line = r#"(X-GM-LABELS ("\\Inbox" \Sent "A b") UID 9 RFC822.SIZE 12 INTERNALDATE " 2-Jan-1970 01:00:00 +0100" FLAGS (\seen))"#;
         let labels = vec!["\\Inbox".into(), "\\Sent".into(), "A b".into()];
-        assert_eq!(
-            entry(&value(line)),
-            Some((9, Entry { seen: true, answered: false, size: 12, arrived: 86_400, labels }))
-        );
+        let flags = Flags { seen: true, ..Flags::default() };
+        assert_eq!(entry(&value(line)), Some((9, Entry { flags, size: 12, arrived: 86_400, labels })));
         assert_eq!(entry(&value("(UID 9 FLAGS (\\Seen))")), None);
     }
 }

@@ -27,7 +27,7 @@ pub use download::MAX_MESSAGE_MB;
 pub(crate) use download::{Download, Order, WHOLE_UP_TO, stamp};
 pub(crate) use folder::RemoteFolder;
 pub use folder::Role;
-pub(crate) use listing::{Entries, Entry};
+pub(crate) use listing::{Entries, Entry, Flags};
 pub use mover::{Mover, Selected};
 pub(crate) use pipeline::Partial;
 pub(crate) use reader::Cursor;

@@ -2,6 +2,7 @@
 
 use super::connection::{quote, unless_refused};
 use super::download::gmail_id;
+use super::listing::flags;
 use super::reader::opened;
 use super::{Cursor, Login, MailRef, Reader, utf7};
 use crate::shadow::{Folder, TrashFolder};
@@ -17,6 +18,7 @@ pub struct Mover {
 pub struct Selected<'a> {
     mover: &'a mut Mover,
     uid: u32,
+    flagged: bool,
 }
 
 impl Mover {
@@ -60,21 +62,21 @@ impl Mover {
 
     /// Opens the message's folder, and makes sure that its UID still means it. Nothing is changed yet.
     pub async fn select(&mut self, mail: &MailRef) -> Result<Selected<'_>> {
-        let uid = match &mail.label {
-            None => {
-                let open = self.open(&mail.mailbox).await?;
-                self.reader.fetch_checked(mail, &open, "HEADER").await?;
-                mail.uid
-            }
-            Some(label) => self.select_under_label(mail, label).await?,
+        let open = match mail.label {
+            None => self.open(&mail.mailbox).await?,
+            Some(_) => self.reader.examine(&mail.mailbox).await?,
         };
-        Ok(Selected { mover: self, uid })
+        let answer = self.reader.fetch_checked(mail, &open, "HEADER").await?;
+        let flagged = answer.item(mail.uid, "FLAGS").is_some_and(|list| flags(list).flagged);
+        let uid = match &mail.label {
+            None => mail.uid,
+            Some(label) => self.select_under_label(gmail_id(&answer, mail.uid).ok_or(Error::Gone)?, label).await?,
+        };
+        Ok(Selected { mover: self, uid, flagged })
     }
 
     /// A Gmail message has another UID under each label, and the shadow knows only the one in All Mail.
-    async fn select_under_label(&mut self, mail: &MailRef, label: &str) -> Result<u32> {
-        let open = self.reader.examine(&mail.mailbox).await?;
-        let id = gmail_id(&self.reader.fetch_checked(mail, &open, "HEADER").await?, mail.uid).ok_or(Error::Gone)?;
+    async fn select_under_label(&mut self, id: u64, label: &str) -> Result<u32> {
         self.open(label).await?;
         let found = self.reader.connection.run("UID SEARCH", &format!("X-GM-MSGID {id}")).await?;
         found.named("SEARCH").flatten().find_map(|uid| uid.number()).ok_or(Error::Gone)
@@ -86,6 +88,11 @@ impl Mover {
 }
 
 impl Selected<'_> {
+    /// Whether the message has a star at this moment. The shadow may not know of it yet.
+    pub fn is_flagged(&self) -> bool {
+        self.flagged
+    }
+
     pub async fn move_to_trash(self, trash: &TrashFolder) -> Result<()> {
         self.move_to(trash.folder()).await
     }

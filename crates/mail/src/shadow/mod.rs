@@ -41,7 +41,7 @@ use crate::sqlite::{BUSY_TIMEOUT, Format, connect};
 
 const FORMAT: Format = Format {
     application_id: i32::from_be_bytes(*b"PoSh"),
-    migrations: &[include_str!("../../migrations/0001_shadow.sql")],
+    migrations: &[include_str!("../../migrations/0001_shadow.sql"), include_str!("../../migrations/0002_shadow.sql")],
 };
 const IDLE_READERS: usize = 4;
 const WRITER_SETTINGS: &str = "

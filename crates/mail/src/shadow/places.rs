@@ -9,7 +9,7 @@ use super::messages::erase_messages;
 use super::sets::Touched;
 use super::{Folder, Located, Shadow, execute, row, rows};
 use crate::Result;
-use crate::imap::Cursor;
+use crate::imap::{Cursor, Flags};
 use crate::sync::plan::{Place, Step};
 
 /// The folders whose places have the UIDs of mailbox `?1`: itself, and on Gmail its labels.
@@ -32,7 +32,8 @@ impl Shadow {
         self.read(|db| {
             let mut places = BTreeMap::<u32, Place>::new();
             let mut statement = db.prepare_cached(&format!(
-                "SELECT uid, folder_id, seen, answered, size, arrived FROM places WHERE {IN_MAILBOX} AND uid BETWEEN ?2 AND ?3"
+                "SELECT uid, folder_id, size, arrived, seen, answered, flagged, deleted
+                 FROM places WHERE {IN_MAILBOX} AND uid BETWEEN ?2 AND ?3"
             ))?;
             for range in uids {
                 let mut rows = statement.query(params![mailbox.id, range.start(), range.end()])?;
@@ -40,8 +41,9 @@ impl Shadow {
                     let place = places.entry(row.get(0)?).or_default();
                     let folder_id = row.get(1)?;
                     if folder_id == mailbox.id {
-                        (place.seen, place.answered) = (row.get(2)?, row.get(3)?);
-                        (place.size, place.arrived) = (row.get(4)?, row.get(5)?);
+                        (place.size, place.arrived) = (row.get(2)?, row.get(3)?);
+                        let (seen, answered, flagged, deleted) = (row.get(4)?, row.get(5)?, row.get(6)?, row.get(7)?);
+                        place.flags = Flags { seen, answered, flagged, deleted };
                     } else {
                         place.labels.insert(folder_id);
                     }
@@ -117,10 +119,11 @@ fn insert(
     message: Option<u32>,
     touched: &mut Touched,
 ) -> Result<()> {
+    let Flags { seen, answered, flagged, deleted } = place.flags;
     for &folder in [mailbox].iter().chain(&place.labels) {
-        let sql = "INSERT OR REPLACE INTO places (folder_id, uid, message_id, seen, answered, size, arrived)
-                   VALUES (?, ?, ?, ?, ?, ?, ?)";
-        execute(db, sql, params![folder, uid, message, place.seen, place.answered, place.size, place.arrived])?;
+        let sql = "INSERT OR REPLACE INTO places (folder_id, uid, message_id, size, arrived, seen, answered, flagged, deleted)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        execute(db, sql, params![folder, uid, message, place.size, place.arrived, seen, answered, flagged, deleted])?;
         touched.add(vec![(folder, message)]);
     }
     Ok(())

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::imap::{RemoteFolder, Role};
+use crate::imap::{Flags, RemoteFolder, Role};
 use crate::shadow::FolderPlan;
 
 /// What is known about a UID without fetching its message.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Place {
-    pub seen: bool,
-    pub answered: bool,
+    pub flags: Flags,
     pub size: u32,
     pub arrived: i64,
     /// On Gmail, the ids of the folders that stand for its labels.

@@ -218,9 +218,8 @@ fn placed(entries: Entries, family: &[Folder]) -> BTreeMap<u32, Place> {
             .find(|folder| folder.wire_name == *label || role.is_some() && folder.role == role)
             .map(|folder| folder.id)
     };
-    let place = |Entry { seen, answered, size, arrived, labels }| Place {
-        seen,
-        answered,
+    let place = |Entry { flags, size, arrived, labels }| Place {
+        flags,
         size,
         arrived,
         labels: labels.iter().filter_map(folder_of).collect(),
