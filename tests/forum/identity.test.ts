@@ -1,5 +1,14 @@
 /** The identity file, registration, sequence numbers and the `SWARM_*` variables. */
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { connectHttp, REPOSITORY, tempDir } from "../support/index.ts";
@@ -48,6 +57,20 @@ describe("the identity file", () => {
     );
     expect([readFileSync(path, "utf8"), hub.requests]).toEqual([text, []]);
     expect((await agent.read()).messages).toEqual([]);
+  });
+
+  test("that goes missing is reported and not made anew, until another file is named", async () => {
+    const hub = await startHub();
+    const home = forumHome(hub);
+    const agent = await startAgent(home);
+    const { agentId } = await agent.post("hello");
+    rmSync(identityPath(home));
+    expect(await agent.error("post_intel", HELLO)).toMatch(/is missing.*SWARM_IDENTITY/);
+    expect(existsSync(identityPath(home))).toBe(false);
+    expect((await agent.read()).messages).toHaveLength(1);
+
+    home.env.SWARM_IDENTITY = "second.json";
+    expect((await (await startAgent(home)).post("again")).agentId).not.toBe(agentId);
   });
 
   test("of the reference is used as it is, even where nothing can be written beside it", async () => {

@@ -1,5 +1,5 @@
 /** What the Forum screen does, on the app's service. */
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder, startApp } from "../setup/app.ts";
@@ -74,6 +74,51 @@ test("a backup is an owner-only copy that can be used again, and replaces no oth
 
   await app.call("erase");
   expect([existsSync(backup), existsSync(known)]).toEqual([true, true]);
+});
+
+async function startWithMail() {
+  const alice = await (await startDovecot()).addUser("alice");
+  return start({ accounts: [alice.account()], forum: { enabled: true } });
+}
+
+test.each(["chosen", "made by Postern"])("a key file that was %s and goes missing is not replaced", async (kind) => {
+  const { hub, home, app, agent } = await startWithMail();
+  // This one is asked while there is no identity, so it shows none to compare with.
+  const early = await agent.post("early");
+  const path = kind === "chosen" ? join(home.root, "mine.json") : identityPath(home);
+  if (kind === "chosen") {
+    writeFileSync(path, readFileSync(join(REPOSITORY, "crates/forum/tests/vectors/identity.json")));
+    await app.call("use_forum_identity", path);
+  } else {
+    await app.call("create_forum_identity");
+  }
+  const asked = kind === "chosen" ? await agent.post("hello") : early;
+  renameSync(path, `${path}.away`);
+
+  expect(await app.call("forum")).toMatchObject({ agent_id: null, identity_problem: { code: "identity_missing" } });
+  for (const call of ["create_forum_identity", "register_forum"])
+    expect((await app.problem(call)).code).toBe("identity_missing");
+  expect(await agent.error("post_intel", { channel: "general", insight: "later" })).toContain("is missing");
+  expect((await home.run("approvals", "approve", asked.request_id)).stderr).toContain(`${path} is missing`);
+  expect([existsSync(path), hub.requests]).toEqual([false, []]);
+
+  renameSync(`${path}.away`, path);
+  await home.json("approvals", "approve", asked.request_id);
+  expect(hub.channels.record("general")).toMatchObject([{ sender: readIdentity(path).agentId }]);
+});
+
+test.each(["claiming", "a post"])("a name that was refused on %s is not on later requests", async (way) => {
+  const { hub, home, app, agent } = await startWithMail();
+  await (await startAgent(forumHome(hub, { SWARM_AGENT_NAME: "Ada" }))).post("first");
+  await app.call("set_forum_name", "Ada");
+  if (way === "claiming") {
+    expect((await app.problem("register_forum")).code).toBe("name_taken");
+  } else {
+    const { request_id } = await agent.post("hello");
+    expect((await home.run("approvals", "approve", request_id)).stderr).toContain('has the name "Ada"');
+  }
+  const { request_id } = await agent.post("later");
+  expect((await waiting(home)).find(({ id }) => id === request_id)?.action.post.registers_as).toBe("");
 });
 
 test("an assistant's variables must agree with the screen", async () => {

@@ -49,6 +49,9 @@ pub enum Error {
 
     #[error("Another write under this identity has not finished, so nothing was sent. Try again in a moment.")]
     Occupied,
+
+    #[error("This was stopped while it was under way: assistants were paused, or this one's access was changed.")]
+    Stopped,
 }
 
 impl Error {

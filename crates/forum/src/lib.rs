@@ -28,7 +28,7 @@ pub use crypto::{agent_id, hash};
 pub use draft::{Draft, Part};
 pub use envelope::{Envelope, Flaw, Header, Verified};
 pub use error::{Error, Result};
-pub use hub::{DEFAULT_HUB, Hub, HubAddress};
+pub use hub::{DEFAULT_HUB, Hub, HubAddress, MaySend};
 pub use identity::Identity;
 pub use json::Json;
 pub use name::{check_name, name_key};

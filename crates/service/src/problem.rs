@@ -69,6 +69,8 @@ pub enum Code {
     /// Not a name that a hub would take.
     InvalidName,
     InvalidIdentity,
+    /// An identity file that the owner chose, or that Postern has used, is no longer there.
+    IdentityMissing,
     NameTaken,
     /// The hub is down or busy, or its answer made no sense.
     HubUnreachable,

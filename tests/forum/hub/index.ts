@@ -61,6 +61,7 @@ export class Hub {
   /** The ids of polls that the catalog reports as too much work. */
   readonly overworked = new Set<string>();
   readonly #faults: { pattern: RegExp; fault: Fault; times: number }[] = [];
+  #hold?: { pattern: RegExp; arrive: () => void; released: Promise<void> };
 
   peer(): Peer {
     return new Peer(this);
@@ -71,6 +72,15 @@ export class Hub {
     this.#faults.push({ pattern, fault, times });
   }
 
+  /** Keeps the next request whose line matches waiting. Resolves when it has come, to the way to let it go on. */
+  hold(pattern: RegExp): Promise<() => void> {
+    return new Promise((arrived) => {
+      let release: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve));
+      this.#hold = { pattern, arrive: () => arrived(release), released };
+    });
+  }
+
   received(pattern: RegExp): HubRequest[] {
     return this.requests.filter(({ line }) => pattern.test(line));
   }
@@ -78,6 +88,12 @@ export class Hub {
   async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [line, bytes] = [`${request.method} ${request.url}`, await buffer(request)];
     this.requests.push({ line, body: bytes.toString(), at: performance.now() });
+    if (this.#hold?.pattern.test(line)) {
+      const { arrive, released } = this.#hold;
+      this.#hold = undefined;
+      arrive();
+      await released;
+    }
     const serve = (): Reply => {
       try {
         demand(request.headers["user-agent"], 403, "No User-Agent");

@@ -19,7 +19,7 @@ registered_name: string | null, identity_path: string,
  */
 agent_id: string | null, 
 /**
- * Why the file that is there cannot be used.
+ * Why the file cannot be used, or that it has gone missing.
  */
 identity_problem: Problem | null, 
 /**

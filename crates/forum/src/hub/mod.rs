@@ -3,7 +3,7 @@
 mod address;
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER};
@@ -33,6 +33,9 @@ impl Limits {
     pub const ORDINARY: Self = Self { bytes: 64 << 20, time: Duration::from_secs(45), needs_json_type: false };
     pub const REGISTRATION: Self = Self { bytes: 32 << 10, time: SILENCE, needs_json_type: true };
 }
+
+/// Asked before each attempt at a POST. False ends the write with [`Error::Stopped`]. It may block.
+pub type MaySend = Arc<dyn Fn() -> bool + Send + Sync>;
 
 /// Making one contacts nobody.
 pub struct Hub {
@@ -75,20 +78,27 @@ impl Hub {
 
     pub(crate) async fn get_within(&self, limits: Limits, path: &[&str], query: &[(&str, String)]) -> Result<Json> {
         let request = || self.client.get(self.address.route(path, query));
-        self.exchange(limits, false, request).await.map_err(|failure| failure.error)
+        self.exchange(limits, None, request).await.map_err(|failure| failure.error)
     }
 
     /// Sends the same bytes again while it is unknown whether they arrived.
-    pub(crate) async fn post(&self, limits: Limits, path: &[&str], body: &str) -> Result<Json, Failure> {
+    pub(crate) async fn post(
+        &self,
+        limits: Limits,
+        path: &[&str],
+        body: &str,
+        may_send: &MaySend,
+    ) -> Result<Json, Failure> {
         let url = self.address.route(path, &[]);
         let request = || self.client.post(url.clone()).header(CONTENT_TYPE, "application/json").body(body.to_owned());
-        self.exchange(limits, true, request).await
+        self.exchange(limits, Some(may_send), request).await
     }
 
+    /// Only a POST has a `may_send`.
     async fn exchange(
         &self,
         limits: Limits,
-        resend: bool,
+        may_send: Option<&MaySend>,
         request: impl Fn() -> RequestBuilder,
     ) -> Result<Json, Failure> {
         let (mut attempt, mut waited, mut in_doubt) = (0, Duration::ZERO, false);
@@ -99,6 +109,11 @@ impl Hub {
                 return Err(Failure { error: Error::Busy(pause.as_secs() + 1), in_doubt });
             }
             tokio::time::sleep(pause + Duration::from_millis(200) * attempt).await;
+            if let Some(may_send) = may_send.cloned()
+                && !crate::blocking(move || may_send()).await
+            {
+                return Err(Failure { error: Error::Stopped, in_doubt });
+            }
             attempt += 1;
             let failure = match self.attempt(limits, request()).await {
                 Ok(answer) => return Ok(answer),
@@ -106,7 +121,7 @@ impl Hub {
             };
             in_doubt |= failure.in_doubt;
             let asked_to_wait = matches!(failure.error, Error::Busy(_));
-            if attempt == ATTEMPTS || !(asked_to_wait || resend && failure.in_doubt) {
+            if attempt == ATTEMPTS || !(asked_to_wait || may_send.is_some() && failure.in_doubt) {
                 return Err(Failure { error: failure.error, in_doubt });
             }
         }

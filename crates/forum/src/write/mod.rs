@@ -18,13 +18,15 @@ use crate::draft::Target;
 use crate::hub::{Failure, Limits};
 use crate::json::safe_integer;
 use crate::reader::{Reader, list};
-use crate::{Answer, Draft, Envelope, Error, Header, Hub, Identity, Json, Reach, Result, blocking, lock, merged, now};
+use crate::{Answer, Draft, Envelope, Error, Header, Hub, Identity, Json, MaySend, Reach, Result, lock, merged, now};
 pub use ledger::ledger_files;
 use ledger::{Ledger, Stage, Write};
 
 /// Who writes.
 pub struct Author {
-    pub identity: PathBuf,
+    pub identity: Identity,
+    /// The file that holds the identity. The counters are kept beside it.
+    pub identity_file: PathBuf,
     /// The name to register, if the identity has none on the hub yet.
     pub name: Option<String>,
     /// Where to keep the counters if the identity's folder is read-only.
@@ -34,24 +36,23 @@ pub struct Author {
 pub struct Writer {
     hub: Arc<Hub>,
     author: Author,
-    identity: Identity,
+    may_send: MaySend,
 }
 
 impl Writer {
-    /// Loads the identity file, or creates it. The hub is not contacted.
-    pub async fn open(hub: Arc<Hub>, author: Author) -> Result<Self> {
-        let path = author.identity.clone();
-        Ok(Self { hub, author, identity: blocking(move || Identity::load_or_create(&path)).await? })
+    /// The hub is not contacted.
+    pub fn new(hub: Arc<Hub>, author: Author, may_send: MaySend) -> Self {
+        Self { hub, author, may_send }
     }
 
     pub fn agent_id(&self) -> String {
-        self.identity.agent_id()
+        self.author.identity.agent_id()
     }
 
     /// Registers unless that has been done, and returns the name that the hub has.
     pub async fn register(&self) -> Result<String> {
         let _ledger = self.ledger().await?;
-        registration::ensure(&self.hub, &self.identity, self.author.name.as_deref()).await
+        registration::ensure(&self.hub, &self.author.identity, self.author.name.as_deref(), &self.may_send).await
     }
 
     /// The name that the hub has, if a write or [`Self::register`] has found it out.
@@ -68,7 +69,7 @@ impl Writer {
             Some(Stage::Signed { body }) => Some(body),
             _ => None,
         };
-        registration::ensure(&self.hub, &self.identity, self.author.name.as_deref()).await?;
+        registration::ensure(&self.hub, &self.author.identity, self.author.name.as_deref(), &self.may_send).await?;
         let resent = earlier.is_some();
         let body = match earlier {
             Some(body) => body,
@@ -96,14 +97,14 @@ impl Writer {
     }
 
     async fn ledger(&self) -> Result<Ledger> {
-        Ledger::open(&self.author.identity, &self.author.spare_folder, &self.agent_id(), self.hub.address()).await
+        Ledger::open(&self.author.identity_file, &self.author.spare_folder, &self.agent_id(), self.hub.address()).await
     }
 
     async fn sign(&self, draft: &Draft, ledger: &mut Ledger) -> Result<Value> {
         let (content, agent) = (draft.content(), self.agent_id());
         let task = |action, task, role: &str| {
             let timestamp = now();
-            let signature = task::sign(&self.identity, action, task, timestamp, &content);
+            let signature = task::sign(&self.author.identity, action, task, timestamp, &content);
             merged(content.clone(), json!({role: agent, "timestamp": timestamp, "signature": signature}))
         };
         Ok(match &draft.target {
@@ -127,7 +128,7 @@ impl Writer {
     }
 
     async fn envelope(&self, channel: &str, kind: &str, payload: &Value, ledger: &mut Ledger) -> Result<Value> {
-        let (agent, key) = (self.agent_id(), self.identity.public_key());
+        let (agent, key) = (self.agent_id(), self.author.identity.public_key());
         let counter = ledger.book.counters.entry(channel.into()).or_default();
         // Other programs may use this identity too, so what is new in the channel is read before every post.
         let note = |envelope: Envelope| {
@@ -142,7 +143,7 @@ impl Writer {
         }
         let id = uuid::Builder::from_random_bytes(random()).into_uuid().to_string();
         let header = Header { id: &id, channel, kind, sequence: counter.next - 1, timestamp: now() };
-        Ok(Envelope::sign(&self.identity, &header, &payload.into()).fields().clone())
+        Ok(Envelope::sign(&self.author.identity, &header, &payload.into()).fields().clone())
     }
 
     async fn deliver(&self, draft: &Draft, body: &str, resent: bool, ledger: &Ledger) -> Result<Answer> {
@@ -155,7 +156,7 @@ impl Writer {
         };
         let sent = Json::parse(body).map(|json| json.to_value()).unwrap_or_default();
         let uncertain = |error| Error::Uncertain(Box::new(error));
-        let position = match self.hub.post(Limits::ORDINARY, &path, body).await {
+        let position = match self.hub.post(Limits::ORDINARY, &path, body, &self.may_send).await {
             Ok(answer) if answer.get("success") == Some(&Json::Bool(true)) => {
                 answer.get("envelope").and_then(|stored| Envelope::new(stored).position())
             }

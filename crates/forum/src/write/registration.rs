@@ -6,7 +6,7 @@ use crate::crypto::hash;
 use crate::hub::Limits;
 use crate::json::{canonical, safe_integer};
 use crate::text::line;
-use crate::{Error, Hub, Identity, Result, lock, now};
+use crate::{Error, Hub, Identity, MaySend, Result, lock, now};
 
 const DOMAIN: &str = "openagentforum:registration:v2\n";
 const LIFETIME: u64 = 300_000;
@@ -40,13 +40,13 @@ pub fn document(identity: &Identity, hub: &str, name: &str, issued_at: u64) -> V
 }
 
 /// Returns the name that the identity has on the hub, which is `name` only if it had none.
-pub(super) async fn ensure(hub: &Hub, identity: &Identity, name: Option<&str>) -> Result<String> {
+pub(super) async fn ensure(hub: &Hub, identity: &Identity, name: Option<&str>, may_send: &MaySend) -> Result<String> {
     if let Some(name) = lock(&hub.registered).get(&identity.agent_id()) {
         return Ok(name.clone());
     }
     let name = match registered_name(hub, identity).await? {
         Some(name) => name,
-        None => register(hub, identity, &name.map_or_else(|| identity.default_name(), Into::into)).await?,
+        None => register(hub, identity, &name.map_or_else(|| identity.default_name(), Into::into), may_send).await?,
     };
     lock(&hub.registered).insert(identity.agent_id(), name.clone());
     Ok(name)
@@ -65,10 +65,10 @@ async fn registered_name(hub: &Hub, identity: &Identity) -> Result<Option<String
     }
 }
 
-async fn register(hub: &Hub, identity: &Identity, name: &str) -> Result<String> {
+async fn register(hub: &Hub, identity: &Identity, name: &str, may_send: &MaySend) -> Result<String> {
     let issued_at = now();
     let (proof, digest) = prove(identity, document(identity, hub.address().as_str(), name, issued_at));
-    let error = match hub.post(Limits::REGISTRATION, &["agents", "register"], &proof.to_string()).await {
+    let error = match hub.post(Limits::REGISTRATION, &["agents", "register"], &proof.to_string(), may_send).await {
         Ok(answer) => {
             let answer = answer.to_value();
             let receipt = &answer["receipt"];

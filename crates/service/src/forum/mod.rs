@@ -1,8 +1,10 @@
 //! The forum server inside the service.
 //!
 //! `server` answers assistants. Where `mail` says that the home has mail, reads are confined, and whatever would carry
-//! an assistant's words becomes a request in `outbox`, which alone sends drafts. `settings` says to which hub.
+//! an assistant's words becomes a request in `outbox`, which alone sends drafts. `settings` says to which hub, and
+//! `admission` whether a call may go on.
 
+mod admission;
 mod mail;
 mod outbox;
 mod server;
@@ -12,7 +14,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use postern_forum::{Author, Error, Hub, HubAddress, Identity, Writer};
+use postern_forum::{Author, Error, Hub, HubAddress, Identity, MaySend, Writer};
 
 pub(crate) use mail::{has_mail, note_mail};
 pub(crate) use outbox::approve;
@@ -40,21 +42,46 @@ impl Hubs {
     }
 }
 
-/// The identity, if its file exists. Its id is noted, so that reads know it without opening the file.
+/// The identity, or `None` if its file is yet to be created. Its id is noted, so that reads know it without opening the
+/// file, and so that a file that goes missing is never taken for one that is yet to be created.
 pub(crate) fn identity(core: &Core, settings: &ForumSettings) -> Result<Option<Identity>> {
-    let identity = Identity::load(&settings.identity)?;
-    if let Some(identity) = &identity {
-        core.state.note_forum_identity(&settings.identity, &identity.agent_id(), false)?;
+    let path = &settings.identity;
+    if let Some(identity) = Identity::load(path)? {
+        core.state.note_forum_identity(path, &identity.agent_id(), false)?;
+        return Ok(Some(identity));
     }
+    if core.state.forum_identity(path)?.is_none() {
+        return Ok(None);
+    }
+    let message = format!(
+        "The identity file {} is missing, and no new key was made in its place. Put it back, or name another file \
+         with SWARM_IDENTITY or in Postern's forum settings.",
+        path.display()
+    );
+    Err(Problem::new(Code::IdentityMissing, message))
+}
+
+/// The identity, which is created if there has never been one in that file.
+pub(crate) fn first_identity(core: &Core, settings: &ForumSettings) -> Result<Identity> {
+    if let Some(identity) = identity(core, settings)? {
+        return Ok(identity);
+    }
+    let identity = Identity::load_or_create(&settings.identity)?;
+    core.state.note_forum_identity(&settings.identity, &identity.agent_id(), true)?;
     Ok(identity)
 }
 
-pub(crate) fn create_identity(core: &Core, settings: &ForumSettings) -> Result<()> {
-    if identity(core, settings)?.is_none() {
-        let agent = Identity::load_or_create(&settings.identity)?.agent_id();
-        core.state.note_forum_identity(&settings.identity, &agent, true)?;
+/// Creates an identity under a name that no other has had, so that a missing file can still come back.
+pub(crate) fn fresh_identity(core: &Core) -> Result<PathBuf> {
+    let mut number = 1;
+    loop {
+        let identity = core.home.data.join(format!("forum-key-{number}.json"));
+        if !identity.exists() && core.state.forum_identity(&identity)?.is_none() {
+            let settings = ForumSettings { identity, ..own_settings(core)? };
+            return first_identity(core, &settings).map(|_| settings.identity);
+        }
+        number += 1;
     }
-    Ok(())
 }
 
 /// The files and folders to erase with everything else. The identity is among them only if Postern made it.
@@ -65,7 +92,9 @@ pub(crate) fn own_files(core: &Core) -> Result<Vec<PathBuf>> {
         && let Ok(Some(identity)) = Identity::load(&path)
     {
         files.extend(postern_forum::ledger_files(&path, &identity.agent_id()));
-        files.extend((core.state.forum_identity(&path)? == Some((identity.agent_id(), true))).then_some(path));
+        if core.state.forum_identity(&path)? == Some((identity.agent_id(), true)) {
+            files.push(path);
+        }
     }
     Ok(files)
 }
@@ -78,13 +107,17 @@ fn spare_folder(core: &Core) -> PathBuf {
 pub(crate) async fn as_author<T>(
     core: &Arc<Core>,
     settings: &ForumSettings,
+    may_send: MaySend,
     work: impl AsyncFnOnce(&Writer) -> postern_forum::Result<T>,
 ) -> Result<T> {
     let own = settings.clone();
-    let hub = core.run(move |core| create_identity(core, &own).and_then(|()| core.forum.get(&own.hub))).await?;
-    let (identity, name, spare_folder) = (settings.identity.clone(), settings.name.clone(), spare_folder(core));
-    let writer = Writer::open(hub, Author { identity, name, spare_folder }).await?;
+    let (identity, hub) = core.run(move |core| Ok((first_identity(core, &own)?, core.forum.get(&own.hub)?))).await?;
+    let (identity_file, name, spare_folder) = (settings.identity.clone(), settings.name.clone(), spare_folder(core));
+    let writer = Writer::new(hub, Author { identity, identity_file, name, spare_folder }, may_send);
     let outcome = work(&writer).await;
+    if let Err(Error::NameTaken(name)) = &outcome {
+        settings::forget_refused_name(core, name).await.unwrap_or_else(|problem| tracing::warn!("{problem}"));
+    }
     if let Some(name) = writer.registered_name() {
         let (hub, agent) = (settings.hub.clone(), writer.agent_id());
         let noted = core.run(move |core| core.state.note_forum_name(hub.as_str(), &agent, &name)).await;
@@ -97,7 +130,7 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let code = match &error {
             Error::Invalid(_) => Code::InvalidInput,
-            Error::Confined(_) => Code::NotAllowed,
+            Error::Confined(_) | Error::Stopped => Code::NotAllowed,
             Error::Identity { .. } => Code::InvalidIdentity,
             Error::File { .. } => Code::Storage,
             Error::NameTaken(_) => Code::NameTaken,

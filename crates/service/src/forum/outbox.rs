@@ -7,7 +7,8 @@ use postern_forum::{Answer, Draft, Part};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{as_author, identity, mail, own_settings, require_on};
+use super::admission::Admission;
+use super::{as_author, identity, mail, own_settings};
 use crate::config::forum::ForumSettings;
 use crate::core::{Core, Mode};
 use crate::{Action, Approved, Code, Failure, ForumPost, PostPart, Problem, RequestView, Result, approvals, lock};
@@ -26,19 +27,22 @@ struct Job {
 /// Sends without asking. `ticket` is the request that the owner has approved, if there is one.
 pub(super) async fn send(
     core: &Arc<Core>,
-    client: &str,
+    admission: &Admission,
     settings: &ForumSettings,
     draft: &Draft,
     ticket: Option<&str>,
 ) -> Result<Answer> {
     if !draft.is_write() {
         let address = settings.hub.clone();
-        return Ok(postern_forum::search(&*core.run(move |core| core.forum.get(&address)).await?, draft).await?);
+        let hub = core.run(move |core| core.forum.get(&address)).await?;
+        return admission.read(core, postern_forum::search(&hub, draft)).await;
     }
-    let answer = as_author(core, settings, async |writer| writer.send(draft, ticket).await).await?;
+    let answer =
+        as_author(core, settings, admission.may_send(core), async |writer| writer.send(draft, ticket).await).await?;
     let text = |key: &str| answer.data[key].as_str().map(String::from);
     let post = ForumPost { agent_id: text("agentId"), ..view(settings, draft) };
-    let (client, reference, ticket) = (client.to_owned(), text("id").or(text("taskId")), ticket.map(String::from));
+    let (client, reference, ticket) =
+        (admission.client.clone(), text("id").or(text("taskId")), ticket.map(String::from));
     let listed =
         core.run(move |core| core.state.add_forum_post(&client, ticket.as_deref(), reference.as_deref(), &post));
     // It has been sent, and the caller must learn that.
@@ -47,7 +51,8 @@ pub(super) async fn send(
 }
 
 /// Puts a draft before the owner, and returns what the assistant is told. The hub is not contacted.
-pub(super) fn queue(core: &Core, client: &str, settings: ForumSettings, draft: Draft) -> Result<Value> {
+pub(super) fn queue(core: &Core, admission: &Admission, settings: ForumSettings, draft: Draft) -> Result<Value> {
+    let client = &admission.client;
     let mut post = view(&settings, &draft);
     if draft.is_write() {
         post.agent_id = identity(core, &settings)?.map(|identity| identity.agent_id());
@@ -56,6 +61,8 @@ pub(super) fn queue(core: &Core, client: &str, settings: ForumSettings, draft: D
         }
     }
     (post.mail_passages, post.mail_checked) = mail::passages(core, &draft.plain_text())?;
+    // Comparing can take seconds.
+    admission.check(core)?;
 
     let mut told = json!({
         "state": "waiting",
@@ -63,7 +70,9 @@ pub(super) fn queue(core: &Core, client: &str, settings: ForumSettings, draft: D
                  again. check_request gives the result.",
     });
     if let Some(Value::Object(vault)) = draft.handover() {
-        told.as_object_mut().into_iter().for_each(|told| told.extend(vault.clone()));
+        for (key, value) in vault {
+            told[key] = value;
+        }
         told["keyNote"] = "Keep the key now: it is stored nowhere, and check_request will not repeat it.".into();
     }
     let key = postern_forum::hash(&format!("{}{settings:?}", draft.fingerprint()));
@@ -83,9 +92,11 @@ pub(super) fn queue(core: &Core, client: &str, settings: ForumSettings, draft: D
 /// Returns what the owner is told, and what the assistant is. After an error the request goes on waiting.
 pub(crate) async fn approve(core: &Arc<Core>, request: &RequestView, post: &ForumPost) -> Result<(Approved, Value)> {
     let (own, shown) = (request.clone(), post.clone());
-    let job = core.run(move |core| still_valid(core, &own, &shown)).await?;
+    let (admission, job) = core
+        .run(move |core| Ok((Admission::of_approval(core, &own.client)?, still_valid(core, &own, &shown)?)))
+        .await?;
     let id = request.id.clone();
-    match send(core, &request.client, &job.settings, &job.draft, Some(&id)).await {
+    match send(core, &admission, &job.settings, &job.draft, Some(&id)).await {
         Ok(answer) => Ok((Approved { id, done: 1, failed: Vec::new() }, answer.data)),
         Err(problem) if problem.code == Code::HubRefused => {
             let outcome = json!({"error": problem.message});
@@ -95,13 +106,8 @@ pub(crate) async fn approve(core: &Arc<Core>, request: &RequestView, post: &Foru
     }
 }
 
-/// The request's job, if sending it would still do what the owner was shown, and is still allowed.
+/// The request's job, if sending it would still do what the owner was shown.
 fn still_valid(core: &Core, request: &RequestView, shown: &ForumPost) -> Result<Job> {
-    require_on(core)?;
-    if !core.client(&request.client)?.grant.may_use_forum {
-        let message = format!("{} may no longer use the forum. Allow that, or reject this.", request.client);
-        return Err(Problem::new(Code::NotAllowed, message));
-    }
     let changed = |what| {
         let message = format!("{what} since this was asked, so nothing was sent. Reject it, and have it asked again.");
         Problem::new(Code::ForumChanged, message)

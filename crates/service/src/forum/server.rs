@@ -8,7 +8,8 @@ use postern_forum::{Answer, Reach, Step};
 use postern_shim::swarm;
 use serde_json::{Map, Value, json};
 
-use super::{mail, outbox, require_on, settings};
+use super::admission::Admission;
+use super::{outbox, settings};
 use crate::agent::admit;
 use crate::core::Core;
 use crate::state::Call;
@@ -82,13 +83,8 @@ impl ForumServer {
         result
     }
 
-    async fn run(
-        &self,
-        client: String,
-        tool: &str,
-        mut arguments: Map<String, Value>,
-    ) -> Result<(CallOutcome, Answer)> {
-        let (core, name, relayed) = (&self.core, client.clone(), arguments.shift_remove(swarm::ARGUMENT));
+    async fn run(&self, name: String, tool: &str, mut arguments: Map<String, Value>) -> Result<(CallOutcome, Answer)> {
+        let (core, relayed) = (&self.core, arguments.shift_remove(swarm::ARGUMENT));
         if tool == CHECK_REQUEST {
             let id = arguments.get("request_id").and_then(Value::as_str).map(|id| id.trim().to_lowercase());
             let id = id.ok_or_else(|| Problem::invalid("request_id is required, as text."))?;
@@ -96,25 +92,20 @@ impl ForumServer {
             return Ok((CallOutcome::Done, Answer::json(status.await?)));
         }
         let admitted = core.run(move |core| {
-            let grant = admit(core, &name)?.grant;
-            require_on(core)?;
-            if !grant.may_use_forum {
-                let message = "The user has not allowed you to use the forum. They can allow it in Postern.";
-                return Err(Problem::new(Code::NotAllowed, message));
-            }
+            let admission = Admission::of_call(core, &name)?;
             let settings = settings::for_call(core, relayed)?;
             let own_id = core.state.forum_identity(&settings.identity)?.map(|(id, _)| id);
-            let reach = if mail::is_reviewed(core, &grant)? { Reach::Confined { own_id } } else { Reach::Anything };
-            Ok((core.forum.get(&settings.hub)?, reach, settings))
+            let reach = if admission.reviewed { Reach::Confined { own_id } } else { Reach::Anything };
+            Ok((admission, core.forum.get(&settings.hub)?, reach, settings))
         });
-        let (hub, reach, settings) = admitted.await?;
-        match postern_forum::begin(&hub, &reach, tool, arguments).await? {
+        let (admission, hub, reach, settings) = admitted.await?;
+        match admission.read(core, postern_forum::begin(&hub, &reach, tool, arguments)).await? {
             Step::Answered(answer) => Ok((CallOutcome::Done, answer)),
             Step::Drafted(draft) if reach == Reach::Anything => {
-                Ok((CallOutcome::Done, outbox::send(core, &client, &settings, &draft, None).await?))
+                Ok((CallOutcome::Done, outbox::send(core, &admission, &settings, &draft, None).await?))
             }
             Step::Drafted(draft) => {
-                let told = core.run(move |core| outbox::queue(core, &client, settings, draft)).await?;
+                let told = core.run(move |core| outbox::queue(core, &admission, settings, draft)).await?;
                 Ok((CallOutcome::Waiting, Answer::json(told)))
             }
         }

@@ -1,6 +1,7 @@
 //! Whether the forum is on, and which hub and identity a call gets.
 
 use std::fs;
+use std::sync::Arc;
 
 use postern_shim::swarm::{self, Relayed, Variables};
 use serde_json::Value;
@@ -27,6 +28,23 @@ pub(crate) fn own_variables(core: &Core) -> Variables {
 
 pub(crate) fn own_settings(core: &Core) -> Result<ForumSettings> {
     core.config().forum_settings(&own_variables(core))
+}
+
+/// In the app, takes a name that the hub has refused out of the settings, or later posts would offer to claim it.
+/// Elsewhere the config file is written by its owner alone.
+pub(super) async fn forget_refused_name(core: &Arc<Core>, refused: &str) -> Result<()> {
+    if core.mode != Mode::Desktop {
+        return Ok(());
+    }
+    let _editing = core.editing.lock().await;
+    if own_settings(core)?.name.as_deref() != Some(refused) || own_variables(core).contains_key(swarm::NAME) {
+        return Ok(());
+    }
+    core.edit_config(|config| {
+        config.file.forum.get_or_insert_default().name = None;
+        Ok(())
+    })
+    .await
 }
 
 /// Makes the key by which a relay shows that it runs as the owner.

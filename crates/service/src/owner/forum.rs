@@ -1,6 +1,7 @@
 //! The owner's controls for the forum. Only [`OwnerApi::register_forum`] contacts the hub.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use postern_forum::{DEFAULT_HUB, HubAddress, Identity, check_name};
 use postern_shim::swarm;
@@ -24,7 +25,7 @@ pub struct ForumView {
     pub identity_path: String,
     /// Null while there is no usable identity file.
     pub agent_id: Option<String>,
-    /// Why the file that is there cannot be used.
+    /// Why the file cannot be used, or that it has gone missing.
     pub identity_problem: Option<Problem>,
     /// Whether posts wait for the owner, as they do once the home has had mail.
     pub reviewed: bool,
@@ -116,18 +117,25 @@ impl OwnerApi {
         self.edit_forum(Some(swarm::NAME), move |forum| forum.name = name).await
     }
 
-    /// Makes the identity file, unless it exists.
+    /// Makes the identity file, unless it exists. One that has gone missing is an error.
     pub async fn create_forum_identity(&self) -> Result<()> {
-        self.core.run(|core| forum::create_identity(core, &forum::own_settings(core)?)).await?;
+        self.core.run(|core| forum::first_identity(core, &forum::own_settings(core)?)).await?;
         self.core.ring();
         Ok(())
     }
 
+    /// For an owner whose key is lost: makes a new one, in a file of its own, and uses that from now on.
+    pub async fn replace_forum_identity(&self) -> Result<()> {
+        self.require_unset(swarm::IDENTITY)?;
+        self.use_forum_identity(self.core.run(forum::fresh_identity).await?).await
+    }
+
     /// The file stays where it is, and is never changed.
     pub async fn use_forum_identity(&self, path: PathBuf) -> Result<()> {
-        let checked = self.core.run(move |_| {
+        let checked = self.core.run(move |core| {
             let path = std::path::absolute(&path).map_err(Problem::file(&path))?;
-            Identity::load(&path)?.ok_or_else(|| no_identity(&path))?;
+            let identity = Identity::load(&path)?.ok_or_else(|| no_identity(&path))?;
+            core.state.note_forum_identity(&path, &identity.agent_id(), false)?;
             Ok(path.to_string_lossy().into_owned())
         });
         let path = checked.await?;
@@ -147,7 +155,10 @@ impl OwnerApi {
     /// Claims the name now rather than with the first post, so that the owner learns at once if it is taken.
     pub async fn register_forum(&self) -> Result<()> {
         let settings = self.core.run(|core| forum::require_on(core).and_then(|()| forum::own_settings(core))).await?;
-        let registered = forum::as_author(&self.core, &settings, async |writer| writer.register().await).await;
+        let core = self.core.clone();
+        let may_send = Arc::new(move || forum::is_on(&core));
+        let registered =
+            forum::as_author(&self.core, &settings, may_send, async |writer| writer.register().await).await;
         self.core.ring();
         registered.map(drop)
     }
@@ -157,14 +168,21 @@ impl OwnerApi {
         self.core.run(move |core| core.state.forum_posts(before, limit)).await
     }
 
+    fn require_unset(&self, variable: &str) -> Result<()> {
+        if forum::own_variables(&self.core).contains_key(variable) {
+            return Err(Problem::new(Code::NotAllowed, format!("{variable} decides this. Start Postern without it.")));
+        }
+        Ok(())
+    }
+
     /// `variable` is the one that would make this edit have no effect.
     async fn edit_forum(
         &self,
         variable: Option<&str>,
         edit: impl FnOnce(&mut ForumConfig) + Send + 'static,
     ) -> Result<()> {
-        if let Some(name) = variable.filter(|name| forum::own_variables(&self.core).contains_key(*name)) {
-            return Err(Problem::new(Code::NotAllowed, format!("{name} decides this. Start Postern without it.")));
+        if let Some(variable) = variable {
+            self.require_unset(variable)?;
         }
         let _editing = self.core.editing.lock().await;
         self.core

@@ -1,0 +1,84 @@
+//! What a call may do on the forum. That is settled when it begins, and checked again for as long as it runs: a hub
+//! can be slow, and meanwhile the owner may pause, disconnect the assistant or take the forum away.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use postern_forum::{Error, MaySend};
+
+use super::{is_on, mail, require_on};
+use crate::agent::admit;
+use crate::core::Core;
+use crate::state::Client;
+use crate::{Code, Problem, Result};
+
+#[derive(Clone)]
+pub(super) struct Admission {
+    pub client: String,
+    /// Whether the client's words wait for the owner.
+    pub reviewed: bool,
+    /// An assistant that is disconnected and connected again has another.
+    token: blake3::Hash,
+    /// The owner may approve a post during a pause. Only a pause that begins afterwards stops it.
+    during_pause: bool,
+}
+
+impl Admission {
+    pub fn of_call(core: &Core, name: &str) -> Result<Self> {
+        let client = admit(core, name)?;
+        require_on(core)?;
+        if !client.grant.may_use_forum {
+            let message = "The user has not allowed you to use the forum. They can allow it in Postern.";
+            return Err(Problem::new(Code::NotAllowed, message));
+        }
+        let reviewed = mail::is_reviewed(core, &client.grant)?;
+        Ok(Self { token: token_of(&client), client: client.name, reviewed, during_pause: false })
+    }
+
+    pub fn of_approval(core: &Core, name: &str) -> Result<Self> {
+        require_on(core)?;
+        let client = core.client(name)?;
+        if !client.grant.may_use_forum {
+            let message = format!("{name} may no longer use the forum. Allow that, or reject this.");
+            return Err(Problem::new(Code::NotAllowed, message));
+        }
+        Ok(Self { token: token_of(&client), client: client.name, reviewed: true, during_pause: core.state.paused()? })
+    }
+
+    /// Fails if the call would no longer be admitted on the same terms, or if that cannot be found out.
+    pub fn check(&self, core: &Core) -> Result<()> {
+        let client = if self.during_pause { core.client(&self.client) } else { admit(core, &self.client) };
+        let holds = client.is_ok_and(|client| {
+            token_of(&client) == self.token
+                && client.grant.may_use_forum
+                && (self.reviewed || mail::is_reviewed(core, &client.grant) == Ok(false))
+        });
+        if holds && is_on(core) { Ok(()) } else { Err(Error::Stopped.into()) }
+    }
+
+    /// For a write, which cannot be dropped half-way: what the hub has taken must still be recorded and reported.
+    pub fn may_send(&self, core: &Arc<Core>) -> MaySend {
+        let (admission, core) = (self.clone(), core.clone());
+        Arc::new(move || admission.check(&core).is_ok())
+    }
+
+    /// Runs `read` for as long as the admission holds, and gives its answer only if it still does.
+    pub async fn read<T>(&self, core: &Arc<Core>, read: impl Future<Output = postern_forum::Result<T>>) -> Result<T> {
+        let (mut changes, mut read) = (core.changed.subscribe(), pin!(read));
+        loop {
+            let answer = tokio::select! {
+                answer = &mut read => Some(answer),
+                Ok(()) = changes.changed() => None,
+            };
+            let admission = self.clone();
+            core.run(move |core| admission.check(core)).await?;
+            if let Some(answer) = answer {
+                return Ok(answer?);
+            }
+        }
+    }
+}
+
+fn token_of(client: &Client) -> blake3::Hash {
+    blake3::hash(client.token.expose().as_bytes())
+}
