@@ -16,7 +16,10 @@ mod view;
 
 pub use error::{Error, Result};
 pub use secret::Secret;
-pub use shadow::{AccountState, Attachment, Fingerprint, Folder, Head, Located, Shadow, TrashFolder, find_folder};
+pub use shadow::{
+    AccountState, Attachment, Fingerprint, Folder, FolderContents, FolderMark, Head, Located, Shadow, TrashFolder,
+    find_folder, trash_folders,
+};
 pub use text::Query;
 pub use threads::blocking;
 pub use view::{AccountScope, Backlog, Filter, FolderCount, GroupBy, GroupCount, Hits, Letter, Order, Scope, View};

@@ -85,6 +85,11 @@ impl Role {
     pub(crate) fn is_discard(self) -> bool {
         matches!(self, Self::Junk | Self::Trash)
     }
+
+    /// These hold no mail of their own, and show that of other folders.
+    pub fn is_virtual(self) -> bool {
+        matches!(self, Self::All | Self::Flagged | Self::Important)
+    }
 }
 
 impl RemoteFolder {

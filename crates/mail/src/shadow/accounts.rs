@@ -1,8 +1,7 @@
-//! Accounts in the shadow: adding them, erasing them, and what is known about each.
+//! Accounts in the shadow: adding them, removing them, and what is known about each.
 
 use rusqlite::{Connection, params};
 
-use super::messages::erase_messages;
 use super::{Shadow, execute, row, rows};
 use crate::{Result, now};
 
@@ -18,20 +17,18 @@ pub struct AccountState {
 impl Shadow {
     /// Makes the shadow hold the accounts, as `(name, identity)`, that the config file `origin` names.
     ///
-    /// One that this file no longer names, or that now means another mailbox, is erased. Those of other config files
-    /// stay, unseen.
+    /// One that this file no longer names, or that now means another mailbox, is out of every question's reach from
+    /// here on, and [`Shadow::erase_now`] erases it. Those of other config files stay, unseen.
     pub fn set_accounts(&self, origin: &str, accounts: &[(String, String)]) -> Result<()> {
-        let erased = self.write(|db| {
-            let stored: Vec<(i64, String, String, String)> =
-                rows(db, "SELECT id, name, identity, origin FROM accounts", [], |row| row.try_into())?;
-            let mut erased = false;
+        self.write(|db| {
+            let sql = "SELECT id, name, identity, origin FROM accounts WHERE NOT removed";
+            let stored: Vec<(i64, String, String, String)> = rows(db, sql, [], |row| row.try_into())?;
             for (id, name, identity, stored_origin) in stored {
                 let named = accounts.iter().find(|(own, _)| *own == name);
                 if named.map_or(stored_origin == origin, |(_, own)| *own != identity) {
-                    let sql = "SELECT id FROM messages WHERE account_id = ? ORDER BY id";
-                    erase_messages(db, &rows::<u32, Vec<_>>(db, sql, [id], |row| row.get(0))?)?;
-                    execute(db, "DELETE FROM accounts WHERE id = ?", [id])?;
-                    erased = true;
+                    // No account's name holds a line break.
+                    let sql = "UPDATE accounts SET removed = 1, name = char(10) || id, identity = '' WHERE id = ?";
+                    execute(db, sql, [id])?;
                 }
             }
             for (name, identity) in accounts {
@@ -39,23 +36,14 @@ impl Shadow {
                            ON CONFLICT (name) DO UPDATE SET origin = ?3";
                 execute(db, sql, [name, identity, origin])?;
             }
-            Ok(erased)
-        })?;
-        if erased {
-            self.erase_damaged_copy()?;
-            // The index only marks deleted rows, and the log keeps old pages: rewrite both, so that no word is left.
-            let db = self.writer();
-            db.execute_batch(
-                "INSERT INTO words (words) VALUES ('optimize');
-                 INSERT INTO original_words (original_words) VALUES ('optimize');
-                 VACUUM; PRAGMA wal_checkpoint(TRUNCATE)",
-            )?;
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
-    pub fn accounts(&self) -> Result<Vec<String>> {
-        self.read(|db| rows(db, "SELECT name FROM accounts ORDER BY id", [], |row| row.get(0)))
+    /// The name and identity of each account, whichever config file it came from.
+    pub fn accounts(&self) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT name, identity FROM accounts WHERE NOT removed ORDER BY id";
+        self.read(|db| rows(db, sql, [], |row| row.try_into()))
     }
 
     pub fn account_state(&self, account: &str) -> Result<AccountState> {

@@ -1,6 +1,7 @@
 //! Folders in the shadow, and the ids of the mail in them.
 
 use rusqlite::{Connection, params};
+use serde::{Deserialize, Serialize};
 
 use super::accounts::account_id;
 use super::places::empty_folder;
@@ -17,7 +18,7 @@ pub struct Folder {
     pub role: Option<Role>,
     /// On Gmail, All Mail: a label's places have that folder's UIDs.
     pub(crate) label_of: Option<i64>,
-    /// Whether the settings ask for its mail.
+    /// Whether its mail is kept in the shadow. A few folders' is even when the owner has unticked them.
     pub chosen: bool,
     pub(crate) uid_validity: Option<u32>,
     pub(crate) generation: u32,
@@ -32,6 +33,15 @@ pub struct Folder {
 /// A folder that mail may be deleted into: it exists, and has no other job.
 #[derive(Debug, Clone)]
 pub struct TrashFolder(Folder);
+
+/// A folder as it was at some time. A rename changes the name and, on most servers, keeps the UIDVALIDITY; a folder
+/// that is made anew under the same name gets another.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FolderMark {
+    pub name: String,
+    /// None if the folder had not been opened yet.
+    pub uid_validity: Option<u32>,
+}
 
 /// How a folder on the server is to be shadowed.
 #[derive(Debug)]
@@ -63,6 +73,17 @@ impl Folder {
 
     pub fn is_listed(&self) -> bool {
         self.cursor.is_some()
+    }
+
+    pub fn mark(&self) -> FolderMark {
+        FolderMark { name: self.name.clone(), uid_validity: self.uid_validity }
+    }
+}
+
+impl FolderMark {
+    /// Whether nothing shows that `other` is another folder.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.name == other.name && self.uid_validity.zip(other.uid_validity).is_none_or(|(own, other)| own == other)
     }
 }
 
@@ -108,7 +129,7 @@ impl RemoteFolder {
 
 /// The folders that are, or once were, the account's trash. A name that turns out to be the provider's own Trash or
 /// INBOX was never used as one.
-pub(crate) fn trash_folders<'a>(folders: &'a [Folder], names: &[String]) -> Vec<&'a Folder> {
+pub fn trash_folders<'a>(folders: &'a [Folder], names: &[String]) -> Vec<&'a Folder> {
     let named: Vec<_> = names.iter().filter_map(|name| find_folder(folders, name)).map(|folder| folder.id).collect();
     folders.iter().filter(|folder| folder.role.is_none() && named.contains(&folder.id)).collect()
 }

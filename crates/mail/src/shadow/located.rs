@@ -1,8 +1,11 @@
-//! One copy of a message, and the owner's look into the trash, which no [`crate::View`] shows.
+//! One copy of a message, and the questions about copies that the trash asks. Their answers include hidden mail, so
+//! they are for the owner alone.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, params};
 
-use super::{Fingerprint, Folder, Head, Shadow, folders_of, read_body, read_head, row, rows, trash_folders};
+use super::{Fingerprint, Folder, Head, Shadow, folders_of, read_body, read_head, row, rows};
 use crate::Result;
 use crate::imap::{MailRef, Role};
 
@@ -17,10 +20,19 @@ pub struct Located {
     pub(crate) message: u32,
 }
 
+/// What one folder holds.
+#[derive(Debug, Default)]
+pub struct FolderContents {
+    /// Each message, with its size.
+    pub messages: BTreeMap<Fingerprint, u32>,
+    /// The sizes of the messages that have not been fetched, and so could be any.
+    pub unfetched_sizes: BTreeSet<u32>,
+}
+
 pub(crate) fn locate(db: &Connection, folder: &Folder, uid: u32) -> Result<Option<Located>> {
     let sql = "SELECT m.id, fingerprint, size, stamp, mailbox.wire_name
                FROM places p JOIN messages m ON m.id = p.message_id JOIN contents c ON c.message_id = m.id, folders mailbox
-               WHERE folder_id = ? AND uid = ? AND mailbox.id = ?";
+               WHERE folder_id = ? AND uid = ? AND mailbox.id = ? AND NOT deleted";
     row(db, sql, params![folder.id, uid, folder.mailbox_id()], |row| {
         let reference = MailRef {
             mailbox: row.get(4)?,
@@ -36,68 +48,54 @@ pub(crate) fn locate(db: &Connection, folder: &Folder, uid: u32) -> Result<Optio
 }
 
 impl Shadow {
-    /// Hands each message in the account's trash folders to `show`, with its head, date and body.
-    pub fn trash<T>(
-        &self,
-        account: &str,
-        names: &[String],
-        show: impl Fn(Located, Head, i64, String) -> T,
-    ) -> Result<Vec<T>> {
+    pub fn contents(&self, folder: &Folder) -> Result<FolderContents> {
+        let sql = "SELECT fingerprint, size FROM places LEFT JOIN messages ON id = message_id
+                   WHERE folder_id = ? AND NOT deleted";
+        let places: Vec<(Option<Fingerprint>, u32)> =
+            self.read(|db| rows(db, sql, [folder.id], |row| row.try_into()))?;
+        let mut contents = FolderContents::default();
+        for (fingerprint, size) in places {
+            match fingerprint {
+                Some(fingerprint) => _ = contents.messages.insert(fingerprint, size),
+                None => _ = contents.unfetched_sizes.insert(size),
+            }
+        }
+        Ok(contents)
+    }
+
+    /// Every copy of each of these messages of an account, in the order given. Of a message's copies in one folder,
+    /// the latest comes first.
+    pub fn copies(&self, account: &str, messages: &[Fingerprint]) -> Result<Vec<Vec<Located>>> {
+        let sql = "SELECT folder_id, uid
+                   FROM accounts a JOIN messages m ON m.account_id = a.id JOIN places ON message_id = m.id
+                   WHERE a.name = ? AND fingerprint = ? ORDER BY folder_id, uid DESC";
         self.read(|db| {
-            let mut items = Vec::new();
-            for folder in trash_folders(&folders_of(db, account)?, names) {
-                let sql = "SELECT uid FROM places WHERE folder_id = ? ORDER BY uid DESC";
-                for uid in rows::<u32, Vec<_>>(db, sql, [folder.id], |row| row.get(0))? {
-                    if let Some(mail) = locate(db, folder, uid)? {
-                        let (head, date) = read_head(db, mail.message, true)?;
-                        let body = read_body(db, mail.message, true)?;
-                        items.push(show(mail, head, date, body));
+            let folders = folders_of(db, account)?;
+            let copies_of = |fingerprint: &Fingerprint| {
+                let places: Vec<(i64, u32)> = rows(db, sql, params![account, fingerprint], |row| row.try_into())?;
+                let mut copies = Vec::new();
+                for (folder_id, uid) in places {
+                    if let Some(folder) = folders.iter().find(|folder| folder.id == folder_id) {
+                        copies.extend(locate(db, folder, uid)?);
                     }
                 }
-            }
-            Ok(items)
+                Ok(copies)
+            };
+            messages.iter().map(copies_of).collect()
         })
     }
 
-    /// The message that `id` names, if it is in one of the account's trash folders.
-    pub fn locate_in_trash(&self, account: &str, names: &[String], id: &str) -> Result<Option<Located>> {
+    /// Hands each of `mails` that is still there to `show`, with its head, date and body.
+    pub fn describe<T>(&self, mails: &[Located], show: impl Fn(&Located, Head, i64, String) -> T) -> Result<Vec<T>> {
         self.read(|db| {
-            let folders = folders_of(db, account)?;
-            let place =
-                trash_folders(&folders, names).into_iter().find_map(|folder| Some((folder, folder.uid_of(id)?)));
-            place.map_or(Ok(None), |(folder, uid)| locate(db, folder, uid))
-        })
-    }
-
-    /// Those of `messages`, given with their sizes, that have certainly left the account's trash folders.
-    pub fn out_of_trash(
-        &self,
-        account: &str,
-        names: &[String],
-        messages: &[(Fingerprint, u32)],
-    ) -> Result<Vec<Fingerprint>> {
-        self.read(|db| {
-            let folders = folders_of(db, account)?;
-            let trash = trash_folders(&folders, names);
-            if trash.iter().any(|folder| !folder.is_listed() || folder.fault.is_some()) {
-                return Ok(Vec::new());
-            }
-            let (mut held, mut unfetched_sizes) =
-                (std::collections::BTreeSet::new(), std::collections::BTreeSet::new());
-            for folder in trash {
-                let sql =
-                    "SELECT fingerprint, size FROM places LEFT JOIN messages ON id = message_id WHERE folder_id = ?";
-                for (fingerprint, size) in
-                    rows::<(Option<Fingerprint>, u32), Vec<_>>(db, sql, [folder.id], |r| r.try_into())?
-                {
-                    _ = fingerprint
-                        .map_or_else(|| unfetched_sizes.insert(size), |fingerprint| held.insert(fingerprint));
+            let mut shown = Vec::new();
+            for mail in mails {
+                if row(db, "SELECT 1 FROM messages WHERE id = ?", [mail.message], |_| Ok(()))?.is_some() {
+                    let (head, date) = read_head(db, mail.message, true)?;
+                    shown.push(show(mail, head, date, read_body(db, mail.message, true)?));
                 }
             }
-            let out = messages
-                .iter()
-                .filter(|(fingerprint, size)| !held.contains(fingerprint) && !unfetched_sizes.contains(size));
-            Ok(out.map(|(fingerprint, _)| *fingerprint).collect())
+            Ok(shown)
         })
     }
 

@@ -30,6 +30,8 @@ pub struct Head {
     pub to: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub cc: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub bcc: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
     /// Whether text that a person would not see was taken out.
@@ -82,12 +84,13 @@ impl NewMessage {
             sender: list(&message.from),
             to: list(&message.to),
             cc: list(&message.cc),
+            bcc: list(&message.bcc),
             attachments: attachments.collect(),
             hidden_removed: message.hidden_removed,
             secrets_withheld: original.is_some(),
             cut: download.cut,
         };
-        let recipients = format!("{}\n{}", head.to, head.cc);
+        let recipients = [&*head.to, &head.cc, &head.bcc].join("\n").trim_end().to_owned();
         let files: Vec<_> = head.attachments.iter().map(|attachment| attachment.filename.as_str()).collect();
         let link = |id: &String, own| (short_hash(&blake3::hash(id.as_bytes())), own);
         let own = message.message_id.iter().map(|id| link(id, true));
@@ -173,6 +176,7 @@ pub(super) fn erase_messages(db: &Connection, ids: &[u32]) -> Result<()> {
     for sql in ["DELETE FROM messages WHERE id = ?", "DELETE FROM words WHERE rowid = ?"] {
         ids.iter().try_for_each(|id| execute(db, sql, [id]).map(drop))?;
     }
+    execute(db, "UPDATE erasures SET in_index = in_index + ?1 WHERE ?1 > 0", [ids.len() as i64])?;
     let blank = Fields::default();
     set_fields(db, ids.iter().map(|id| (*id, &blank)))
 }

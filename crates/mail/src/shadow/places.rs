@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Connection, params};
 
-use super::messages::erase_messages;
 use super::sets::Touched;
 use super::{Folder, Located, Shadow, execute, row, rows};
 use crate::Result;
@@ -97,16 +96,6 @@ impl Shadow {
                 forget(db, mail.folder.id, mail.reference.uid, &mut touched)?;
             }
             touched.settle(db)
-        })
-    }
-
-    /// Erases the messages that are no longer anywhere on the server.
-    pub(crate) fn sweep(&self) -> Result<()> {
-        self.write(|db| {
-            let sql = "SELECT id FROM unplaced CROSS JOIN messages ON id = message_id
-                       WHERE NOT EXISTS (SELECT 1 FROM places p WHERE p.message_id = id)";
-            erase_messages(db, &rows::<u32, Vec<_>>(db, sql, [], |row| row.get(0))?)?;
-            execute(db, "DELETE FROM unplaced WHERE true", []).map(drop)
         })
     }
 }

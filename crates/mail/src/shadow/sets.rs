@@ -27,6 +27,12 @@ impl FolderSets {
         Ok(Self { members: set(blobs.0)?, unread: set(blobs.1)?, replied: set(blobs.2)?, with_files: set(blobs.3)? })
     }
 
+    pub fn remove(&mut self, messages: &RoaringBitmap) {
+        for set in [&mut self.members, &mut self.unread, &mut self.replied, &mut self.with_files] {
+            *set -= messages;
+        }
+    }
+
     fn save(self, db: &Connection, folder_id: i64) -> Result<()> {
         let blob = |mut set: RoaringBitmap| {
             let mut bytes = Vec::new();
@@ -57,7 +63,7 @@ impl Touched {
             for message in messages {
                 let sql = "SELECT count(*) > 0, min(seen) IS 0, max(answered) IS 1, max(has_files) IS 1
                            FROM places INDEXED BY places_by_message JOIN messages ON id = message_id
-                           WHERE message_id = ? AND folder_id = ?";
+                           WHERE message_id = ? AND folder_id = ? AND NOT deleted";
                 let bits = row(db, sql, params![message, folder_id], |row| row.try_into())?;
                 let (member, unread, replied, with_files) = bits.unwrap_or_default();
                 for (set, bit) in [

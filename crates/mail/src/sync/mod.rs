@@ -3,6 +3,7 @@
 //! A pass lists the folders, surveys those that may have changed, and then works off the backlog, newest mail first.
 //! Every step commits by itself, so a pass can be cut anywhere and the next one goes on from there.
 
+mod choosing;
 mod fetch;
 mod link;
 mod pass;
@@ -19,7 +20,7 @@ use tokio::sync::{Mutex, MutexGuard, watch};
 pub use self::pass::Pass;
 use self::{fetch::Fetcher, link::Link};
 use crate::imap::{Login, Reader, Role};
-use crate::{Folder, Located, Result, Shadow, blocking, find_folder};
+use crate::{Folder, FolderMark, Located, Result, Shadow, blocking, find_folder};
 
 /// Gmail suspends IMAP past 2,500 MB a day. The rest is left for the owner's other mail programs.
 const GMAIL_DAILY_MB: u32 = 2000;
@@ -30,6 +31,8 @@ pub struct Syncer {
     generations: Arc<dyn Generations>,
     progress: watch::Sender<()>,
     turn: Mutex<()>,
+    /// The folders in which deleted mail was last seen. They are shadowed even if they are not ticked.
+    holders: watch::Sender<Vec<FolderMark>>,
     /// By mailbox, the UIDs that the server would not describe. They are asked for apart from the others.
     suspects: Mutex<BTreeMap<i64, BTreeSet<u32>>>,
 }
@@ -80,7 +83,15 @@ impl Syncer {
         generations: Arc<dyn Generations>,
         progress: watch::Sender<()>,
     ) -> Self {
-        Self { shadow, settings, generations, progress, turn: Mutex::default(), suspects: Mutex::default() }
+        Self {
+            shadow,
+            settings,
+            generations,
+            progress,
+            turn: Mutex::default(),
+            holders: watch::Sender::default(),
+            suspects: Mutex::default(),
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -89,15 +100,6 @@ impl Syncer {
 
     pub async fn turn(&self) -> Turn<'_> {
         Turn(self.turn.lock().await)
-    }
-
-    /// Stores the server's list of folders, and returns it as the shadow now has it.
-    pub async fn list_folders(&self, reader: &mut Reader, _turn: &Turn<'_>) -> Result<Vec<Folder>> {
-        let Settings { account, folders, trash_folders, .. } = &self.settings;
-        let plans = plan::plan_folders(&reader.list().await?, folders, trash_folders, reader.is_gmail());
-        let (account, can_move) = (account.clone(), reader.can_move());
-        self.write(move |shadow| shadow.set_folders(&account, &plans, can_move).and_then(|()| shadow.folders(&account)))
-            .await
     }
 
     /// Makes the shadow show that the server has just moved each of these messages to its folder.

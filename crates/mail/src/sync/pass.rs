@@ -59,7 +59,9 @@ impl Pass<'_> {
         let ended = self.fetcher.finish(self.depth, &urgent).await?;
         let account = self.syncer.settings.account.clone();
         if ended != Ended::Interrupted {
-            self.syncer.write(move |shadow| shadow.sweep().and_then(|()| shadow.mark_synced(&account))).await?;
+            self.syncer
+                .write(move |shadow| shadow.erase_after_sync().and_then(|()| shadow.mark_synced(&account)))
+                .await?;
         }
         Ok(ended)
     }

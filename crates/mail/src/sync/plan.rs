@@ -77,6 +77,8 @@ pub(crate) fn plan(
 }
 
 /// Which folders to shadow: those that `chosen` names, or all if it is empty, and the trash folders in any case.
+/// A folder of all mail may hold Junk and Trash too, as Proton's does. Only those two folders tell which mail that is,
+/// so they are shadowed with it.
 ///
 /// Gmail shows each label as a folder. There only All Mail, Spam and Trash are fetched, and the rest are labels.
 pub(crate) fn plan_folders(
@@ -88,6 +90,7 @@ pub(crate) fn plan_folders(
     let labels = gmail && remote.iter().any(|folder| folder.role == Some(Role::All));
     let named: Vec<_> = chosen.iter().chain(trash).filter_map(|name| RemoteFolder::find(remote, name)).collect();
     let discards: Vec<_> = remote.iter().filter(|folder| folder.role.is_some_and(Role::is_discard)).collect();
+    let needs_discards = !labels && named.iter().any(|folder| folder.role.is_some_and(Role::is_virtual));
     let plan = |folder: &RemoteFolder| {
         let mut remote = folder.clone();
         // Mail programs delete a folder by moving it into the Trash, and empty it with the Trash.
@@ -99,7 +102,8 @@ pub(crate) fn plan_folders(
         // Gmail marks its own folders, so any other is a plain label, even one called "Junk".
         remote.role = remote.role.filter(|_| !labels || folder.declared);
         let is_label = labels && !matches!(remote.role, Some(Role::All | Role::Junk | Role::Trash));
-        FolderPlan { remote, chosen: chosen.is_empty() || named.contains(&folder), is_label }
+        let is_needed = needs_discards && remote.role.is_some_and(Role::is_discard);
+        FolderPlan { remote, chosen: chosen.is_empty() || named.contains(&folder) || is_needed, is_label }
     };
     remote.iter().map(plan).collect()
 }

@@ -7,6 +7,7 @@
 mod count;
 mod dates;
 mod search;
+mod senders;
 mod tallies;
 mod thread;
 mod words;
@@ -19,9 +20,7 @@ pub use search::{Filter, Hits, Order};
 pub use tallies::GroupCount;
 
 use crate::imap::Role;
-use crate::shadow::{
-    FolderSets, account_state, folders_of, locate, read_body, read_head, row, rows, sender_key, trash_folders,
-};
+use crate::shadow::{FolderSets, account_state, folders_of, locate, read_body, read_head, row, rows, trash_folders};
 use crate::{AccountState, Error, Fingerprint, Folder, Head, Located, Result, Shadow, find_folder};
 
 #[derive(Debug, Clone, Default)]
@@ -29,7 +28,7 @@ pub struct Scope {
     pub accounts: Vec<AccountScope>,
     /// Mail dated before this is hidden.
     pub since: Option<i64>,
-    /// Addresses, and domains with their subdomains.
+    /// Addresses, and domains with their subdomains. What the owner wrote to them is hidden too.
     pub hidden_senders: Vec<String>,
     /// Whether one-time codes and sign-in links can be read and searched for.
     pub secrets: bool,
@@ -40,6 +39,10 @@ pub struct AccountScope {
     pub name: String,
     /// The exact names of the only folders to show, or None for all.
     pub folders: Option<Vec<String>>,
+    /// The folders that the owner has ticked, as the settings spell them. Empty for all.
+    pub ticked_folders: Vec<String>,
+    /// Addresses that are known to be the owner's. Those in the Sent folder count too.
+    pub own_addresses: Vec<String>,
     /// These folders are hidden, and so is every other copy of the mail in them.
     pub trash_folders: Vec<String>,
     /// Mail that is hidden even before the shadow has seen it arrive in the trash.
@@ -50,6 +53,8 @@ pub struct View<'a> {
     db: &'a Connection,
     folders: Vec<Folder>,
     hidden: RoaringBitmap,
+    /// The mail in Junk and Trash, which a folder of all mail does not show.
+    discarded: RoaringBitmap,
     secrets: bool,
 }
 
@@ -63,6 +68,8 @@ pub struct Letter {
     pub date: i64,
     pub is_read: bool,
     pub is_replied: bool,
+    /// Whether any copy has a star, in whatever folder.
+    pub is_flagged: bool,
     message: u32,
 }
 
@@ -75,23 +82,16 @@ impl Shadow {
 
 impl<'a> View<'a> {
     fn new(db: &'a Connection, scope: &Scope) -> Result<Self> {
-        let mut view = Self { db, folders: Vec::new(), hidden: RoaringBitmap::new(), secrets: scope.secrets };
+        let (hidden, discarded) = Default::default();
+        let mut view = Self { db, folders: Vec::new(), hidden, discarded, secrets: scope.secrets };
+        let mut shadowed = Vec::new();
         for account in &scope.accounts {
             let folders = folders_of(db, &account.name)?;
-            let trash: Vec<_> =
-                trash_folders(&folders, &account.trash_folders).iter().map(|folder| folder.id).collect();
-            for &id in &trash {
-                view.hidden |= FolderSets::load(db, id)?.members;
-            }
-            for fingerprint in &account.deleted {
-                view.hidden.extend(message_with(db, &account.name, fingerprint)?);
-            }
-            let allowed = |folder: &Folder| account.folders.as_ref().is_none_or(|names| names.contains(&folder.name));
-            view.folders.extend(folders.into_iter().filter(|f| f.chosen && allowed(f) && !trash.contains(&f.id)));
+            view.add_account(account, &folders)?;
+            shadowed.extend(folders);
         }
-        for sender in &scope.hidden_senders {
-            let sql = "SELECT message_id FROM senders WHERE key BETWEEN ?1 AND ?1 || char(1114111)";
-            view.hidden |= rows::<u32, RoaringBitmap>(db, sql, [sender_key(sender)], |row| row.get(0))?;
+        if !scope.hidden_senders.is_empty() {
+            view.hidden |= view.exchanged_with_hidden_senders(scope, &shadowed)?;
         }
         if let Some(since) = scope.since {
             view.hidden |= view.dated_in(&view.sets(&view.folders(None))?.members, &(i64::MIN..=since - 1))?;
@@ -99,19 +99,46 @@ impl<'a> View<'a> {
         Ok(view)
     }
 
+    /// Adds the account's visible folders, and hides its deleted mail.
+    fn add_account(&mut self, account: &AccountScope, folders: &[Folder]) -> Result<()> {
+        let trash = trash_folders(folders, &account.trash_folders);
+        self.hidden |= members(self.db, trash.iter().copied())?;
+        for fingerprint in &account.deleted {
+            self.hidden.extend(message_with(self.db, &account.name, fingerprint)?);
+        }
+        if folders.iter().any(|folder| folder.role.is_some_and(Role::is_virtual)) {
+            self.discarded |= members(self.db, folders.iter().filter(|f| f.role.is_some_and(Role::is_discard)))?;
+        }
+        let ticked: Vec<_> = account.ticked_folders.iter().filter_map(|name| find_folder(folders, name)).collect();
+        for folder in folders {
+            let is_ticked = account.ticked_folders.is_empty() || ticked.iter().any(|own| own.id == folder.id);
+            let is_granted = account.folders.as_ref().is_none_or(|names| names.contains(&folder.name));
+            if folder.chosen && is_ticked && is_granted && !trash.iter().any(|own| own.id == folder.id) {
+                self.folders.push(folder.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a message that the server lists in `folder` counts as being there.
+    fn counts_in(&self, folder: &Folder, message: u32) -> bool {
+        !(folder.role.is_some_and(Role::is_virtual) && self.discarded.contains(message))
+    }
+
     /// The visible messages of these folders together.
     fn sets(&self, folders: &[&Folder]) -> Result<FolderSets> {
         let mut all = FolderSets::default();
         for folder in folders {
-            let sets = FolderSets::load(self.db, folder.id)?;
+            let mut sets = FolderSets::load(self.db, folder.id)?;
+            if folder.role.is_some_and(Role::is_virtual) {
+                sets.remove(&self.discarded);
+            }
             all.members |= sets.members;
             all.unread |= sets.unread;
             all.replied |= sets.replied;
             all.with_files |= sets.with_files;
         }
-        for set in [&mut all.members, &mut all.unread, &mut all.replied, &mut all.with_files] {
-            *set -= &self.hidden;
-        }
+        all.remove(&self.hidden);
         Ok(all)
     }
 
@@ -141,15 +168,18 @@ impl<'a> View<'a> {
     pub fn locate(&self, id: &str) -> Result<Option<Located>> {
         let place = self.folders.iter().find_map(|folder| Some((folder, folder.uid_of(id)?)));
         let mail = place.map_or(Ok(None), |(folder, uid)| locate(self.db, folder, uid))?;
-        Ok(mail.filter(|mail| !self.hidden.contains(mail.message)))
+        Ok(mail.filter(|mail| !self.hidden.contains(mail.message) && self.counts_in(&mail.folder, mail.message)))
     }
 
     /// Whether any copy of this message is visible. None if the shadow has no copy, whether or not the server does.
     pub fn shows(&self, account: &str, fingerprint: &Fingerprint) -> Result<Option<bool>> {
         let Some(message) = message_with(self.db, account, fingerprint)? else { return Ok(None) };
         let places: Vec<i64> =
-            rows(self.db, "SELECT folder_id FROM places WHERE message_id = ?", [message], |r| r.get(0))?;
-        let is_in_sight = self.folders.iter().any(|folder| places.contains(&folder.id));
+            rows(self.db, "SELECT folder_id FROM places WHERE message_id = ? AND NOT deleted", [message], |r| {
+                r.get(0)
+            })?;
+        let is_in_sight =
+            self.folders.iter().any(|folder| places.contains(&folder.id) && self.counts_in(folder, message));
         Ok(if self.hidden.contains(message) { Some(false) } else { (!places.is_empty()).then_some(is_in_sight) })
     }
 
@@ -163,10 +193,11 @@ impl<'a> View<'a> {
 
     /// A message under the id of its most telling copy among `folders`. It is unread while any of those copies is.
     fn letter_in(&self, folders: &[&Folder], message: u32) -> Result<Letter> {
-        let sql = "SELECT folder_id, uid, seen, answered FROM places WHERE message_id = ? ORDER BY folder_id, uid";
-        let places: Vec<(i64, u32, bool, bool)> = rows(self.db, sql, [message], |row| row.try_into())?;
-        let copies: Vec<_> =
-            places.iter().filter_map(|place| Some((folders.iter().find(|f| f.id == place.0)?, place))).collect();
+        let sql = "SELECT folder_id, uid, seen, answered, flagged FROM places
+                   WHERE message_id = ? AND NOT deleted ORDER BY folder_id, uid";
+        let places: Vec<(i64, u32, bool, bool, bool)> = rows(self.db, sql, [message], |row| row.try_into())?;
+        let folder_with = |id| folders.iter().find(|folder| folder.id == id && self.counts_in(folder, message));
+        let copies: Vec<_> = places.iter().filter_map(|place| Some((folder_with(place.0)?, place))).collect();
         let rank = |role| match role {
             Some(Role::Inbox) => 0,
             Some(Role::Sent | Role::Drafts) => 1,
@@ -182,11 +213,21 @@ impl<'a> View<'a> {
             folder: folder.name.clone(),
             head,
             date,
-            is_read: copies.iter().all(|(_, (_, _, seen, _))| *seen),
-            is_replied: copies.iter().any(|(_, (.., answered))| *answered),
+            is_read: copies.iter().all(|(_, (_, _, seen, ..))| *seen),
+            is_replied: copies.iter().any(|(_, (.., answered, _))| *answered),
+            is_flagged: places.iter().any(|(.., flagged)| *flagged),
             message,
         })
     }
+}
+
+/// All the messages in these folders, hidden or not.
+fn members<'f>(db: &Connection, folders: impl IntoIterator<Item = &'f Folder>) -> Result<RoaringBitmap> {
+    let mut members = RoaringBitmap::new();
+    for folder in folders {
+        members |= FolderSets::load(db, folder.id)?.members;
+    }
+    Ok(members)
 }
 
 fn message_with(db: &Connection, account: &str, fingerprint: &Fingerprint) -> Result<Option<u32>> {
