@@ -2,11 +2,14 @@
 //!
 //! A line is `[method, argument…]`, and its answer is `{"ok": value}` or `{"problem": {code, message}}`.
 
-use postern_service::{Home, OwnerApi, PendingSignIn, Result, Service};
+use postern_service::{CancellationToken, Home, OwnerApi, Result, Service};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::task::JoinHandle;
+
+/// An account that is being added, and the way to cancel that.
+type SigningIn = Option<(JoinHandle<Result<bool>>, CancellationToken)>;
 
 #[tokio::main]
 async fn main() -> Result<()> {
@@ -33,22 +36,29 @@ async fn main() -> Result<()> {
     Ok(())
 }
 
-async fn run(owner: OwnerApi, call: &[Value], signing_in: &mut Option<JoinHandle<Result<()>>>) -> Result<Value> {
+async fn run(owner: OwnerApi, call: &[Value], signing_in: &mut SigningIn) -> Result<Value> {
     let text = |index: usize| call[index].as_str().unwrap();
     Ok(match text(0) {
         "overview" => json!(owner.overview().await?),
         "find_server" => json!(owner.find_server(text(1)).await?),
         "server_certificate" => json!(owner.server_certificate(text(1), typed(&call[2]), typed(&call[3])).await?),
-        "save_account" => json!(owner.save_account(typed(&call[1])).await?),
+        "save_account" => json!(owner.save_account(typed(&call[1]), CancellationToken::new()).await?),
+        "begin_save_account" => {
+            let (form, cancel) = (typed(&call[1]), CancellationToken::new());
+            let own = cancel.clone();
+            *signing_in = Some((tokio::spawn(async move { owner.save_account(form, own).await }), cancel));
+            Value::Null
+        }
         "remove_account" => json!(owner.remove_account(text(1)).await?),
         "begin_sign_in" => {
-            let pending: PendingSignIn = owner.begin_sign_in(typed(&call[1])).await?;
+            let pending = owner.begin_sign_in(typed(&call[1])).await?;
             let url = json!(pending.url());
-            *signing_in = Some(tokio::spawn(pending.finish()));
+            let cancel = CancellationToken::new();
+            *signing_in = Some((tokio::spawn(pending.finish(cancel.clone())), cancel));
             url
         }
-        "finish_sign_in" => json!(signing_in.take().unwrap().await.unwrap()?),
-        "cancel_sign_in" => json!(signing_in.take().unwrap().abort()),
+        "finish_sign_in" => json!(signing_in.take().unwrap().0.await.unwrap()?),
+        "cancel_sign_in" => json!(signing_in.as_ref().unwrap().1.cancel()),
         "create_trash_folder" => json!(owner.create_trash_folder(text(1)).await?),
         "sync" => json!(owner.sync().await),
         "connect" => json!(owner.connect(typed(&call[1])).await?),
@@ -72,6 +82,21 @@ async fn run(owner: OwnerApi, call: &[Value], signing_in: &mut Option<JoinHandle
         "register_forum" => json!(owner.register_forum().await?),
         "forum_posts" => json!(owner.forum_posts(None, 100).await?),
         "approve_all" => json!(owner.approve_all(typed(&call[1])).await?),
+        "approve" => json!(owner.approve(text(1)).await?),
+        "reject" => json!(owner.reject(text(1)).await?),
+        "requests" => json!(owner.requests().await?),
+        "trash" => json!(owner.trash().await?),
+        "restore" => json!(owner.restore(text(1)).await?),
+        "restore_all" => json!(owner.restore_all(typed(&call[1])).await?),
+        "clients" => json!(owner.clients().await?),
+        "token" => json!(owner.token(text(1)).await?),
+        "add_client" => json!(owner.add_client(text(1), typed(&call[2])).await?),
+        "remove_client" => json!(owner.remove_client(text(1)).await?),
+        "change_grant" => json!(owner.change_grant(text(1), typed(&call[2]), typed(&call[3])).await?),
+        "set_paused" => json!(owner.set_paused(typed(&call[1])).await?),
+        "activity" => json!(owner.activity(None, call.get(1).map_or(100, typed)).await?),
+        "folders" => json!(owner.folders().await?),
+        "http_access" => json!(owner.http_access().await?),
         other => panic!("there is no method {other}"),
     })
 }

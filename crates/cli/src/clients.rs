@@ -11,11 +11,12 @@ use crate::{print, typed};
 pub enum Action {
     /// List the assistants and their grants
     List,
-    /// Add an assistant. Unless told otherwise it reads all mail and changes nothing
+    /// Add an assistant. Unless told otherwise it reads all mail and changes nothing, or gets back the grant
+    /// that it had when it was removed
     Add(Change),
     /// Change a grant. What is not named stays as it is
     Set(Change),
-    /// Revoke an assistant's token
+    /// Revoke an assistant's token. Its grant is kept for when it is added again
     Remove { name: String },
     /// Print an assistant's token, for a client that speaks HTTP
     Token { name: String },
@@ -74,19 +75,20 @@ pub async fn run(session: &Session, action: Option<Action>) -> Result<()> {
         }
     };
     let name = tidy(&change.name);
-    let before = if adding { Grant::default() } else { find(session, &name).await?.grant };
+    let last: Vec<Grant> = typed(session.run(Command::LastGrant { name: name.clone() }).await?)?;
+    let before = if adding { last.into_iter().next().unwrap_or_default() } else { find(session, &name).await?.grant };
     let accounts: Vec<_> = session
         .run(Command::Status)
         .await?
         .iter()
         .filter_map(|line| Some(line["id"].as_str()?.to_lowercase()))
         .collect();
-    let grant = change.apply(before, &accounts)?;
+    let after = change.apply(before.clone(), &accounts)?;
     session
         .run(if adding {
-            Command::AddClient { name: name.clone(), grant }
+            Command::AddClient { name: name.clone(), grant: after }
         } else {
-            Command::SetGrant { name: name.clone(), grant }
+            Command::ChangeGrant { name: name.clone(), before, after }
         })
         .await?;
     print(&[json!(find(session, &name).await?)]);
@@ -124,13 +126,7 @@ impl Change {
         }
         grant.days = self.days.or(grant.days).filter(|_| !self.all_days);
         for sender in &self.show_sender {
-            let index = grant
-                .hidden_senders
-                .iter()
-                .position(|own| own.eq_ignore_ascii_case(sender.trim().trim_start_matches('@')));
-            grant
-                .hidden_senders
-                .remove(index.ok_or_else(|| Problem::new(Code::NotFound, format!("{sender} is not hidden.")))?);
+            grant.show_sender(sender)?;
         }
         grant.hidden_senders.extend(self.hide_sender);
         grant.may_delete = self.delete.unwrap_or(grant.may_delete);

@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use args::{Approvals, Cli, Subcommand, Trash};
 use clap::Parser;
 use postern_service::{
-    Approved, Code, Command, Config, Failure, Home, Problem, RestoreReport, Result, Session, TrashItem, start_logging,
+    Approved, Code, Command, Config, Failure, Home, Paths, Problem, RestoreReport, Result, Session, TrashItem,
+    start_logging,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -48,6 +49,9 @@ async fn dispatch(subcommand: Subcommand, home: Home, config: Config) -> Result<
             Ok(())
         }
         Subcommand::Owner(subcommand) => {
+            if let args::Owner::Pause = subcommand {
+                Paths::new(&home, &config)?.require_home(&config)?;
+            }
             let session = Session::open(&home, &config).await?;
             let result = owner(&session, &config, subcommand).await;
             session.close().await;

@@ -1,213 +1,212 @@
 //! The owner's answers to requests. A request is carried out as it was shown, under its client's grant as it is now.
+//!
+//! One that cannot be finished, as when the network fails or the owner pauses, waits again with what is left of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::core::Core;
-use crate::state::{Call, RequestState};
+use crate::changes::Changes;
+use crate::forum::{self, Forum};
+use crate::guard::Guard;
+use crate::state::{Call, RequestState, State};
+use crate::trash::{Consent, DeleteJob, Deleted, Target, Trash};
 use crate::{
-    Action, ActivityMail, Approved, CallOutcome, Code, Failure, MailLine, OwnerApi, Problem, RequestView, Result,
-    forum, trash,
+    Action, ActivityMail, Approved, CallOutcome, Code, Failure, ForumPost, MailLine, Problem, RequestView, Result,
+    blocking_on, clip,
 };
 
-/// More than this many waiting requests of one client are refused.
-const MAX_WAITING: u32 = 500;
-
-/// Adds a request. The caller holds `core.queueing`.
-pub(crate) fn queue(core: &Core, client: &str, action: &Action, work: Option<&Value>) -> Result<String> {
-    if core.state.count_open(client)? >= MAX_WAITING {
-        let message =
-            format!("{MAX_WAITING} requests are waiting already. Ask the user to answer them in Postern first.");
-        return Err(Problem::new(Code::NotAllowed, message));
-    }
-    let id = core.state.add_request(client, action, work)?;
-    tracing::info!(client, id, "a request waits for approval: see `postern approvals list`");
-    core.ring();
-    Ok(id)
+#[derive(Clone)]
+pub(crate) struct Approvals {
+    pub state: State,
+    pub guard: Arc<Guard>,
+    pub trash: Trash,
+    pub forum: Arc<Forum>,
+    pub changes: Changes,
 }
 
-/// A client's requests that have not ended.
-pub(crate) fn open_requests(core: &Core, client: &str) -> Result<Vec<RequestView>> {
-    let mut open = [core.state.requests(RequestState::Waiting)?, core.state.requests(RequestState::Running)?].concat();
-    open.retain(|request| request.client == client);
-    Ok(open)
-}
-
-/// The answer to `check_request`. Another client's request is as unknown as one that was never made.
-pub(crate) fn status(core: &Core, client: &str, id: &str) -> Result<Value> {
-    let unknown = || Problem::new(Code::NotFound, format!("You have no request with the id {}.", crate::clip(id, 60)));
-    let (state, outcome) = core.state.request_status(client, id)?.ok_or_else(unknown)?;
-    let note = match state.as_str() {
-        "waiting" => "The user has not answered yet. They do so in Postern.",
-        "running" => "The user has approved it, and it is being carried out.",
-        "approved" if outcome["error"].is_string() => "The user approved it, but it failed.",
-        "approved" if outcome["failed_count"].as_u64() > Some(0) => "The user approved it, but not all of it worked.",
-        "approved" => "The user approved it.",
-        _ if outcome["uncertain"] == true => "It was sent once, and may have arrived. It will not be sent again.",
-        "rejected" => "The user rejected it, and nothing was done. Do not ask again unless they want you to.",
-        _ => "The user did not answer in time, and nothing was done.",
-    };
-    let mut status = json!({"request_id": id, "state": state, "note": note});
-    if !outcome.is_null() {
-        status["result"] = outcome;
-    }
-    Ok(status)
-}
-
-pub(crate) async fn approve(core: &Arc<Core>, id: String) -> Result<Approved> {
-    let request = core.run(move |core| claim(core, &[id], RequestState::Running, |_| true)).await?.swap_remove(0);
-    let done = match &request.action {
-        Action::Delete { batch, .. } => delete(core, std::slice::from_ref(&request), *batch).await,
-        Action::Forum { post } => {
-            forum::approve(core, &request, post).await.map(|(approved, told)| (approved, vec![told]))
+impl Approvals {
+    /// It fails only if none of the request could be done this time.
+    pub async fn approve(&self, id: String) -> Result<Approved> {
+        let mut claimed = blocking_on(self, |own| own.claim(&[id], RequestState::Running, |_| true)).await?;
+        match claimed[0].action.clone() {
+            Action::Delete { .. } => self.delete(claimed).await,
+            Action::Forum { post } => self.post(claimed.swap_remove(0), post).await,
         }
-    };
-    settle(core, vec![request], done).await
-}
+    }
 
-impl OwnerApi {
-    /// Approves delete requests together, with one login for each batch. A forum post must be approved by itself.
-    pub async fn approve_all(&self, ids: Vec<String>) -> Result<Approved> {
+    /// Approves those of `ids` that are deletes. A forum post must be approved by itself.
+    pub async fn approve_deletes(&self, ids: Vec<String>) -> Result<Approved> {
         let is_delete = |action: &Action| matches!(action, Action::Delete { .. });
-        let requests = self.core.run(move |core| claim(core, &ids, RequestState::Running, is_delete)).await?;
-        let mut all = Ok(Approved { id: requests[0].id.clone(), done: 0, failed: Vec::new() });
+        self.delete(blocking_on(self, move |own| own.claim(&ids, RequestState::Running, is_delete)).await?).await
+    }
+
+    /// What an earlier approval has moved stays in the trash. It blocks.
+    pub fn reject(&self, id: &str) -> Result<()> {
+        let rejected = self.claim(&[id.into()], RequestState::Rejected, |_| true)?;
+        self.log_moves(&rejected, BTreeSet::new())?;
+        let moved = BTreeSet::from_iter(&rejected[0].moved);
+        let rest = lines(&rejected[0]).iter().filter(|line| !moved.contains(&line.id));
+        self.log(&rejected[0], CallOutcome::Rejected, rest.map(ActivityMail::from).collect())
+    }
+
+    /// Takes those of `ids` that are waiting and `fit`, which must be at least one.
+    fn claim(&self, ids: &[String], state: RequestState, fit: fn(&Action) -> bool) -> Result<Vec<RequestView>> {
+        let ids: Vec<_> = ids.iter().map(|id| id.trim().to_lowercase()).collect();
+        let mut claimed = Vec::new();
+        for request in self.state.requests(RequestState::Waiting)? {
+            if ids.contains(&request.id)
+                && fit(&request.action)
+                && self.state.advance_request(&request.id, RequestState::Waiting, state, None)?
+            {
+                claimed.push(request);
+            }
+        }
+        if claimed.is_empty() {
+            let id = clip(&ids.join(", "), 60);
+            let message = format!("No request {id} is waiting. It has been answered, or has expired.");
+            return Err(Problem::new(Code::NotFound, message));
+        }
+        self.changes.notify();
+        Ok(claimed)
+    }
+
+    async fn post(&self, request: RequestView, post: ForumPost) -> Result<Approved> {
+        let sent = forum::approve(&self.forum, &request, &post).await;
+        let settled = blocking_on(self, move |own| {
+            let (approved, told) = match sent {
+                Ok(sent) => sent,
+                Err(problem) => return own.state.reopen_request(&request.id, &problem).and(Err(problem)),
+            };
+            own.state.advance_request(&request.id, RequestState::Running, RequestState::Approved, Some(&told))?;
+            let outcome = if approved.failed.is_empty() { CallOutcome::Approved } else { CallOutcome::Failed };
+            own.log(&request, outcome, Vec::new()).map(|()| approved)
+        });
+        let settled = settled.await;
+        self.changes.notify();
+        settled
+    }
+
+    /// Carries out delete requests, with one login for each client's batch.
+    async fn delete(&self, requests: Vec<RequestView>) -> Result<Approved> {
+        let mut all = Approved { id: requests[0].id.clone(), done: 0, failed: Vec::new(), still_waiting: false };
         let mut batches = BTreeMap::<_, Vec<_>>::new();
         for request in requests {
             let Action::Delete { batch, .. } = request.action else { continue };
             batches.entry((request.client.clone(), batch)).or_default().push(request);
         }
-        for ((_, batch), requests) in batches {
-            let done = delete(&self.core, &requests, batch).await;
-            let settled = settle(&self.core, requests, done).await;
-            all = all.and_then(|all| {
-                settled.map(|one| Approved {
-                    done: all.done + one.done,
-                    failed: [all.failed, one.failed].concat(),
-                    ..all
-                })
-            });
-        }
-        all
-    }
-}
-
-/// Ends running requests with what each assistant is told. If nothing could be done, as when the server is down, they
-/// wait again, and the owner can approve again later.
-async fn settle(
-    core: &Arc<Core>,
-    requests: Vec<RequestView>,
-    done: Result<(Approved, Vec<Value>)>,
-) -> Result<Approved> {
-    core.run(move |core| {
-        for (index, request) in requests.iter().enumerate() {
-            let (state, outcome) = match &done {
-                Ok((_, outcomes)) => (RequestState::Approved, outcomes.get(index).cloned()),
-                Err(problem) if problem.code == Code::PostUncertain => {
-                    (RequestState::Waiting, Some(json!({"uncertain": true})))
+        // Looked up together, so that a pause during one batch stops the later ones too.
+        let jobs = blocking_on(self, |own| {
+            let with_job = |((_, batch), requests): ((String, u32), Vec<_>)| (own.look_up(&requests, batch), requests);
+            Ok(batches.into_iter().map(with_job).collect::<Vec<_>>())
+        });
+        let mut any_moved = false;
+        for (job, requests) in jobs.await? {
+            let deleted = match job {
+                Ok((job, targets)) => self.trash.delete(&job, targets).await,
+                Err(problem) => {
+                    let failure = |line: &MailLine| Failure { id: line.id.clone(), problem: problem.clone() };
+                    Deleted { failed: requests.iter().flat_map(unmoved).map(failure).collect(), ..Deleted::default() }
                 }
-                Err(_) => (RequestState::Waiting, None),
             };
-            core.state.advance_request(&request.id, RequestState::Running, state, outcome.as_ref())?;
+            any_moved |= !deleted.moved.is_empty();
+            all = blocking_on(self, move |own| own.settle(&requests, deleted, all)).await?;
+            self.changes.notify();
         }
-        core.ring();
-        let (approved, _) = done?;
-        record(core, &requests, CallOutcome::Approved, &approved.failed)?;
-        Ok(approved)
-    })
-    .await
-}
-
-pub(crate) fn reject(core: &Core, id: &str) -> Result<()> {
-    record(core, &claim(core, &[id.into()], RequestState::Rejected, |_| true)?, CallOutcome::Rejected, &[])
-}
-
-/// Takes those of `ids` that are waiting and `fit`, which must be at least one.
-fn claim(core: &Core, ids: &[String], state: RequestState, fit: fn(&Action) -> bool) -> Result<Vec<RequestView>> {
-    let ids: Vec<_> = ids.iter().map(|id| id.trim().to_lowercase()).collect();
-    let mut claimed = Vec::new();
-    for request in core.state.requests(RequestState::Waiting)? {
-        if ids.contains(&request.id)
-            && fit(&request.action)
-            && core.state.advance_request(&request.id, RequestState::Waiting, state, None)?
-        {
-            claimed.push(request);
+        match all.failed.iter().find(|failure| can_pass(failure)) {
+            Some(failure) if !any_moved => Err(failure.problem.clone()),
+            _ => Ok(all),
         }
     }
-    if claimed.is_empty() {
-        let id = crate::clip(&ids.join(", "), 60);
-        let message = format!("No request {id} is waiting. It has been answered, or has expired.");
-        return Err(Problem::new(Code::NotFound, message));
+
+    /// Finds the messages that are left of one client's requests. One that is missing or hidden is left out.
+    fn look_up(&self, requests: &[RequestView], batch: u32) -> Result<(DeleteJob, Vec<Target>)> {
+        let client = self.guard.client(&requests[0].client)?;
+        if !client.grant.may_delete {
+            let message = format!("{} may no longer delete. Allow that, or reject this.", client.name);
+            return Err(Problem::new(Code::NotAllowed, message));
+        }
+        let mut targets = Vec::new();
+        // Mail that another delete has hidden is found too. The journal keeps that from being moved twice.
+        self.guard.view_unfinished(&client.grant, |view| {
+            for request in requests {
+                let moves = self.state.request_moves(&request.id)?;
+                for line in lines(request).iter().filter(|line| moves.get(&line.id) != Some(&true)) {
+                    if let Some(mail) = view.locate(&line.id)? {
+                        let (request, is_repeat) = (Some(request.id.clone()), moves.contains_key(&line.id));
+                        targets.push(Target { mail, request, is_repeat });
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        let consent = Consent::Approval { while_paused: self.state.paused()? };
+        Ok((DeleteJob { client, batch, consent }, targets))
     }
-    core.ring();
-    Ok(claimed)
+
+    /// Ends each request or lets it wait again, and adds what came of it to `all`.
+    fn settle(&self, requests: &[RequestView], deleted: Deleted, mut all: Approved) -> Result<Approved> {
+        let mut failures: BTreeMap<_, _> = deleted.failed.into_iter().map(|own| (own.id.clone(), own)).collect();
+        for request in requests {
+            let moves = self.state.request_moves(&request.id)?;
+            let mut failed = Vec::new();
+            for MailLine { id, .. } in lines(request) {
+                let has_moved = moves.contains_key(id) || deleted.moved.contains(id);
+                match failures.remove(id) {
+                    Some(failure) if can_pass(&failure) || !has_moved => failed.push(failure),
+                    None if !has_moved => {
+                        failed.push(Failure { id: id.clone(), problem: postern_mail::Error::Gone.into() })
+                    }
+                    _ => {}
+                }
+            }
+            let done = lines(request).len() - failed.len();
+            if let Some(failure) = failed.iter().find(|failure| can_pass(failure)) {
+                all.still_waiting |= self.state.reopen_request(&request.id, &failure.problem)?;
+            } else {
+                let told = json!({"moved_count": done, "failed_count": failed.len()});
+                self.state.advance_request(&request.id, RequestState::Running, RequestState::Approved, Some(&told))?;
+            }
+            all.done += done as u32;
+            all.failed.extend(failed);
+        }
+        self.log_moves(requests, deleted.moved)?;
+        Ok(all)
+    }
+
+    /// One line of activity for `moved`, and for what these requests moved in a try that a restart cut off.
+    fn log_moves(&self, requests: &[RequestView], mut moved: BTreeSet<String>) -> Result<()> {
+        for request in requests {
+            moved.extend(self.state.take_unlogged_moves(&request.id)?);
+        }
+        if moved.is_empty() {
+            return Ok(());
+        }
+        let messages = requests.iter().flat_map(lines).filter(|line| moved.contains(&line.id));
+        self.log(&requests[0], CallOutcome::Approved, messages.map(ActivityMail::from).collect())
+    }
+
+    fn log(&self, request: &RequestView, outcome: CallOutcome, messages: Vec<ActivityMail>) -> Result<()> {
+        let (tool, asked) = match &request.action {
+            Action::Delete { .. } => ("delete_mail".into(), String::new()),
+            Action::Forum { post } => (post.tool.clone(), post.channel.clone().unwrap_or_default()),
+        };
+        self.state.record(&Call { client: request.client.clone(), tool, asked, outcome, messages })?;
+        self.changes.notify();
+        Ok(())
+    }
 }
 
-/// One line of activity for `requests`, which are of one client and one kind.
-fn record(core: &Core, requests: &[RequestView], outcome: CallOutcome, failed: &[Failure]) -> Result<()> {
-    let (tool, asked, outcome) = match &requests[0].action {
-        Action::Delete { .. } => ("delete_mail".into(), String::new(), outcome),
-        Action::Forum { post } => {
-            let outcome = if failed.is_empty() { outcome } else { CallOutcome::Failed };
-            (post.tool.clone(), post.channel.clone().unwrap_or_default(), outcome)
-        }
-    };
-    let done = requests.iter().flat_map(lines).filter(|line| !failed.iter().any(|failure| failure.id == line.id));
-    let (client, messages) = (requests[0].client.clone(), done.map(ActivityMail::from).collect());
-    core.state.record(&Call { client, tool, asked, outcome, messages })?;
-    core.ring();
-    Ok(())
+/// Whether another approval might get past this failure. A message that has gone will not come back.
+fn can_pass(failure: &Failure) -> bool {
+    failure.problem.code != Code::NotFound
 }
 
 fn lines(request: &RequestView) -> &[MailLine] {
     if let Action::Delete { messages, .. } = &request.action { messages } else { &[] }
 }
 
-/// Carries out one client's requests. Returns what the owner is told, and what the assistant is about each.
-async fn delete(core: &Arc<Core>, requests: &[RequestView], batch: u32) -> Result<(Approved, Vec<Value>)> {
-    let (request, client) = (&requests[0], requests[0].client.clone());
-    let asked: Vec<_> = requests.iter().flat_map(lines).cloned().collect();
-    let (mails, mut failed) = core
-        .run(move |core| {
-            let grant = core.client(&client)?.grant;
-            if !grant.may_delete {
-                return Err(Problem::new(
-                    Code::NotAllowed,
-                    format!("{client} may no longer delete. Allow that, or reject this."),
-                ));
-            }
-            core.view(&grant, |view| {
-                let (mut mails, mut gone) = (Vec::new(), Vec::new());
-                for line in asked {
-                    match view.locate(&line.id)? {
-                        Some(mail) => mails.push(mail),
-                        None => gone.push(Failure { id: line.id, problem: postern_mail::Error::Gone.into() }),
-                    }
-                }
-                Ok((mails, gone))
-            })
-        })
-        .await?;
-    let deleted = trash::delete(core, &request.client, batch, mails).await;
-    if deleted.moved.is_empty()
-        && let Some(failure) = deleted.failed.iter().find(|failure| failure.problem.code != Code::NotFound)
-    {
-        return Err(failure.problem.clone());
-    }
-    failed.extend(deleted.failed);
-    let outcome = |request| {
-        let moved = lines(request).iter().filter(|line| deleted.moved.contains(&line.id)).count();
-        json!({"moved_count": moved, "failed_count": lines(request).len() - moved})
-    };
-    Ok((
-        Approved { id: request.id.clone(), done: deleted.moved.len() as u32, failed },
-        requests.iter().map(outcome).collect(),
-    ))
-}
-
-impl From<&MailLine> for ActivityMail {
-    fn from(line: &MailLine) -> Self {
-        Self { id: line.id.clone(), account_id: line.account_id.clone(), sender: line.sender.clone() }
-    }
+fn unmoved(request: &RequestView) -> impl Iterator<Item = &MailLine> {
+    lines(request).iter().filter(|line| !request.moved.contains(&line.id))
 }

@@ -1,151 +1,176 @@
-//! Grants, and the one function that turns a grant into what its holder may see.
+//! Decides who may call, and turns a grant into the mail that its holder may see. Its methods block.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use postern_mail::{AccountScope, Scope, Shadow, View, now};
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::state::State;
-use crate::{Code, Problem, Result};
+use crate::config::{AccountConfig, CurrentConfig};
+use crate::grant::without_www;
+use crate::mailbox::MailboxKey;
+use crate::mode::Mode;
+use crate::paths::DatabaseLock;
+use crate::state::{DEFAULT_CLIENT, State, StoredClient};
+use crate::{Code, Config, Grant, Problem, Result};
 
-const MAX_SENDERS: usize = 5000;
-
-/// What one assistant may see and do. The default sees all mail, but for sign-in secrets, and changes nothing.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Grant {
-    /// The only accounts that it sees. Null is all of them, those added later too.
-    pub accounts: Option<Vec<AccountGrant>>,
-    /// How many days back it sees. Null is no limit.
-    pub days: Option<u32>,
-    /// Addresses, and domains with their subdomains, whose mail it never sees.
-    pub hidden_senders: Vec<String>,
-    pub may_delete: bool,
-    pub may_use_forum: bool,
-    /// Whether what it sends to the forum goes out without the owner seeing it. Only for a grant with no accounts.
-    pub forum_unreviewed: bool,
-    /// Whether one-time codes and sign-in links are shown to it.
-    pub sees_sign_in_secrets: bool,
+pub(crate) struct Guard {
+    mode: Mode,
+    shadow: Shadow,
+    state: State,
+    config: CurrentConfig,
+    lock: Arc<DatabaseLock>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct AccountGrant {
-    pub account_id: String,
-    /// The only folders that it sees. Null is all of them. A message shows if any folder that holds it does.
-    pub folders: Option<Vec<String>>,
+/// A connected assistant, with its grant as that applies at one moment.
+#[derive(Debug, Clone)]
+pub(crate) struct Client {
+    pub name: String,
+    pub token: postern_mail::Secret,
+    pub grant: Grant,
+    pub last_seen: Option<i64>,
+    /// The settings of that moment, which also decide what it sees.
+    config: Arc<Config>,
 }
 
-impl Grant {
-    /// What `default` starts with under `postern serve`.
-    pub(crate) fn headless() -> Self {
-        Self { may_delete: true, may_use_forum: true, ..Self::default() }
-    }
-
-    /// For the owner's own questions.
-    pub(crate) fn owner() -> Self {
-        Self { sees_sign_in_secrets: true, ..Self::default() }
-    }
-
-    /// Runs `work` on what this grant shows of `accounts`.
-    pub(crate) fn view<T>(
-        &self,
-        (shadow, state): (&Shadow, &State),
-        accounts: &[String],
-        work: impl FnOnce(&View<'_>) -> Result<T>,
-    ) -> Result<T> {
-        shadow.view(&self.scope(accounts, state)?, |view| match work(view) {
-            Err(problem) if problem.code == Code::Damaged => Err(postern_mail::Error::Damaged),
-            result => Ok(result),
-        })?
-    }
-
-    /// The folders of an account that it is limited to: `Some(None)` for all, and `None` if it does not see the account.
-    pub(crate) fn folders_of(&self, account: &str) -> Option<Option<&Vec<String>>> {
-        let Some(granted) = &self.accounts else { return Some(None) };
-        granted.iter().find(|own| own.account_id == account).map(|own| own.folders.as_ref())
-    }
-
-    pub(crate) fn sees_no_mail(&self) -> bool {
-        self.accounts.as_ref().is_some_and(Vec::is_empty)
-    }
-
-    /// Deleted mail is hidden under every grant.
-    fn scope(&self, accounts: &[String], state: &State) -> Result<Scope> {
-        let since = self.days.map(|days| now() - i64::from(days) * 86_400);
-        let (hidden_senders, secrets) = (self.hidden_senders.clone(), self.sees_sign_in_secrets);
-        let mut scope = Scope { accounts: Vec::new(), since, hidden_senders, secrets };
-        for name in accounts {
-            let Some(folders) = self.folders_of(name) else { continue };
-            let (trash_folders, deleted) = (state.trash_folders(name)?, state.deleted(name)?);
-            scope.accounts.push(AccountScope { name: name.clone(), folders: folders.cloned(), trash_folders, deleted });
-        }
-        Ok(scope)
-    }
-
-    /// Tidies what the owner typed. A sender that could never match is refused, since it would hide nothing.
-    pub(crate) fn checked(mut self) -> Result<Self> {
-        if self.days == Some(0) {
-            return Err(Problem::invalid("How far back an assistant sees must be at least 1 day."));
-        }
-        if self.forum_unreviewed && !self.sees_no_mail() {
-            return Err(Problem::invalid(
-                "Only an assistant that sees no mail can use the forum without your approval. Take one of the two away.",
-            ));
-        }
-        if self.hidden_senders.len() > MAX_SENDERS {
-            return Err(Problem::invalid(format!(
-                "At most {MAX_SENDERS} senders can be hidden. Hide whole domains instead."
-            )));
-        }
-        let typed = self.hidden_senders.iter().filter(|sender| !sender.trim().is_empty());
-        self.hidden_senders = typed.map(|sender| sender_rule(sender)).collect::<Result<_>>()?;
-        self.hidden_senders.sort();
-        self.hidden_senders.dedup();
-        Ok(self)
+impl Client {
+    /// Whether the owner has changed nothing that bears on this assistant between the two moments.
+    pub fn has_access_of(&self, other: &Self) -> bool {
+        self.grant == other.grant && self.config.file.accounts.0 == other.config.file.accounts.0
     }
 }
 
-/// Takes `bob@example.com`, `Bob <bob@example.com>`, `example.com`, `@example.com` and `*.example.com`.
-fn sender_rule(typed: &str) -> Result<String> {
-    let folded: String = unicode_normalization::UnicodeNormalization::nfkc(typed).collect::<String>().to_lowercase();
-    let inner = folded.split_once('<').and_then(|(_, rest)| rest.trim_end().strip_suffix('>')).unwrap_or(&folded);
-    let rule = inner
-        .trim()
-        .trim_start_matches("mailto:")
-        .trim_start_matches(['*', '@', '.'])
-        .trim_end_matches([',', ';', '.']);
-    let (local, domain) = rule.split_once('@').unwrap_or(("", rule));
-    let plain = |c: char| c.is_alphanumeric() || "-._".contains(c);
-    if !domain.contains('.')
-        || !domain.chars().all(plain)
-        || local.contains(|c: char| c.is_whitespace() || ",;<>*".contains(c))
-    {
-        let typed = crate::clip(typed.trim(), 80);
-        return Err(Problem::new(
-            Code::InvalidSender,
-            format!("\"{typed}\" is not one address like bob@example.com or one domain like example.com."),
-        ));
+impl Guard {
+    pub fn new(mode: Mode, shadow: Shadow, state: State, config: CurrentConfig, lock: Arc<DatabaseLock>) -> Self {
+        Self { mode, shadow, state, config, lock }
     }
-    Ok(rule.into())
+
+    /// The clients that may call.
+    pub fn clients(&self) -> Result<Vec<Client>> {
+        Ok(self.state.clients()?.into_iter().filter_map(|stored| self.if_connected(stored)).collect())
+    }
+
+    pub fn client(&self, name: &str) -> Result<Client> {
+        self.state.client(name)?.and_then(|stored| self.if_connected(stored)).ok_or_else(|| not_connected(name))
+    }
+
+    /// The caller as it stands at this moment, unless it may not call at all.
+    pub fn admit(&self, name: &str) -> Result<Client> {
+        self.require_open()?;
+        self.client(name)
+    }
+
+    /// As [`Guard::admit`], for work that is under way.
+    pub fn admit_again(&self, earlier: &Client) -> Result<Client> {
+        self.require_open()?;
+        self.current(earlier)
+    }
+
+    /// `earlier` as it stands now, paused or not. It fails if its token has ended, even if it has a new one.
+    pub fn current(&self, earlier: &Client) -> Result<Client> {
+        let now = self.state.client(&earlier.name)?.and_then(|stored| self.if_connected(stored));
+        now.filter(|now| now.token.expose() == earlier.token.expose())
+            .ok_or_else(|| Problem::new(Code::NotAllowed, "The user has disconnected this assistant."))
+    }
+
+    /// Runs `work` on the mail that `grant` shows.
+    pub fn view<T>(&self, grant: &Grant, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+        view(&self.shadow, &self.scope(grant)?, work)
+    }
+
+    /// As [`Guard::view`], but with the mail whose delete has begun and which is not known to be in the trash.
+    /// This is only for finishing such a delete.
+    pub fn view_unfinished<T>(&self, grant: &Grant, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+        let mut scope = self.scope(grant)?;
+        for account in &mut scope.accounts {
+            account.deleted = Default::default();
+        }
+        view(&self.shadow, &scope, work)
+    }
+
+    fn require_open(&self) -> Result<()> {
+        self.lock.check()?;
+        if self.state.paused()? {
+            let message = "The user has paused all assistants. Only they can resume, in Postern.";
+            return Err(Problem::new(Code::NotAllowed, message));
+        }
+        Ok(())
+    }
+
+    fn scope(&self, grant: &Grant) -> Result<Scope> {
+        scope(grant, &self.config.get().file.accounts, &self.state)
+    }
+
+    /// In the desktop app, `default` is off.
+    fn if_connected(&self, stored: StoredClient) -> Option<Client> {
+        if !stored.connected || self.mode == Mode::Desktop && stored.name == DEFAULT_CLIENT {
+            return None;
+        }
+        let config = self.config.get();
+        let grant = grant_in_force(&stored, &config);
+        Some(Client { name: stored.name, token: stored.token, grant, last_seen: stored.last_seen, config })
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::sender_rule;
+pub(crate) fn not_connected(name: &str) -> Problem {
+    Problem::new(Code::NotFound, format!("No assistant called {name} is connected."))
+}
 
-    #[test]
-    fn senders_are_taken_as_people_type_them() {
-        for (typed, rule) in [
-            (" Bob@Example.COM, ", Some("bob@example.com")),
-            ("Bob B. <bob@example.com>", Some("bob@example.com")),
-            ("ｂｏｂ＠ｅｘａｍｐｌｅ．ｃｏｍ", Some("bob@example.com")),
-            ("*@bank.example", Some("bank.example")),
-            ("*.bank.example", Some("bank.example")),
-            ("My Bank", None),
-            ("bank", None),
-            ("a@x.example, b@y.example", None),
-            ("https://bank.example/", None),
-        ] {
-            assert_eq!(sender_rule(typed).ok().as_deref(), rule, "{typed}");
-        }
+/// The stored grant, without the accounts whose id has since been given to another mailbox.
+pub(crate) fn grant_in_force(stored: &StoredClient, config: &Config) -> Grant {
+    let mut grant = stored.grant.clone();
+    if !stored.for_mail {
+        grant.accounts = Some(Vec::new());
     }
+    if let Some(granted) = &mut grant.accounts {
+        granted.retain(|own| {
+            let account = config.file.accounts.iter().find(|account| account.id == own.account_id);
+            account.is_none_or(|account| stored.mailboxes.get(&account.id) == Some(&account.mailbox()))
+        });
+    }
+    // Format 1 stored such a domain as it was typed.
+    for sender in &mut grant.hidden_senders {
+        *sender = without_www(sender).into();
+    }
+    grant
+}
+
+/// The one rule for what a grant shows of `accounts`. Deleted mail and unticked folders are hidden under every grant.
+pub(crate) fn scope(grant: &Grant, accounts: &[AccountConfig], state: &State) -> Result<Scope> {
+    let since = grant.days.map(|days| now() - i64::from(days) * 86_400);
+    let (hidden_senders, secrets) = (grant.hidden_senders.clone(), grant.sees_sign_in_secrets);
+    let mut scope = Scope { accounts: Vec::new(), since, hidden_senders, secrets };
+    for account in accounts {
+        let Some(folders) = grant.folders_of(&account.id) else { continue };
+        scope.accounts.push(AccountScope {
+            folders: folders.cloned(),
+            ticked_folders: account.folders.clone().unwrap_or_default(),
+            // The window names an account after its address, which may differ from the user name.
+            own_addresses: vec![account.username.clone(), account.id.clone()],
+            ..whole_account(&account.id, &account.mailbox(), state)?
+        });
+    }
+    Ok(scope)
+}
+
+/// All of an account but its deleted mail.
+pub(crate) fn whole_account(id: &str, mailbox: &MailboxKey, state: &State) -> Result<AccountScope> {
+    let (trash_folders, deleted) = (state.trash_folders(mailbox)?, state.deleted(mailbox)?);
+    Ok(AccountScope { name: id.into(), trash_folders, deleted, ..AccountScope::default() })
+}
+
+/// Runs `work` on what `scope` shows. Damage that it meets is passed to the shadow, which then has itself repaired.
+pub(crate) fn view<T>(shadow: &Shadow, scope: &Scope, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+    shadow.view(scope, |view| match work(view) {
+        Err(problem) if problem.code == Code::Damaged => Err(postern_mail::Error::Damaged),
+        result => Ok(result),
+    })?
+}
+
+/// Ties the grants and the journal of format 1 to mailboxes. An id means what the shadow last synced under it, since
+/// the settings may have been edited in the meantime.
+pub(crate) fn bind_old_rows(shadow: &Shadow, state: &State, config: &Config) -> Result<()> {
+    let mut mailboxes: BTreeMap<_, _> =
+        config.file.accounts.iter().map(|own| (own.id.clone(), own.mailbox())).collect();
+    mailboxes.extend(shadow.accounts()?.into_iter().map(|(id, identity)| (id, MailboxKey::of(&identity))));
+    state.bind_old_rows(&mailboxes)
 }

@@ -56,6 +56,11 @@ pub(crate) async fn set_long(account: &AccountConfig, secret: Secret) -> Result<
     .await
 }
 
+/// Fails as [`remove`] would if the keychain is missing or locked, and changes nothing.
+pub(crate) async fn check(name: String) -> Result<()> {
+    with_entries(name, |entries| entries.get("").map(drop)).await
+}
+
 /// Removes a secret of either kind, by its [`entry_name`].
 pub(crate) async fn remove(name: String) -> Result<()> {
     with_entries(name, |entries| {

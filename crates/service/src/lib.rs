@@ -1,43 +1,53 @@
 //! The Postern service: settings, secrets, syncing accounts, and the two APIs on top of them.
 //!
-//! Assistants reach `agent` over MCP, and see mail only through `guard`. The window and the command line reach
-//! [`OwnerApi`], which is never on the MCP port. Both work on one `Core`, which a [`Service`] owns.
+//! Assistants reach `agent` and `forum` over MCP, and see mail only through `guard`. The window and the command line
+//! reach [`OwnerApi`], which is never on the MCP port. `parts` puts it all together, and a [`Service`] runs it.
 
 mod account;
 mod agent;
 mod approvals;
-mod attachments;
+mod changes;
+mod clients;
 mod config;
 mod control;
-mod core;
 mod forum;
+mod grant;
 mod guard;
 mod heap;
+mod journal;
 mod keychain;
 mod logging;
+mod mail_used;
+mod mailbox;
+mod mode;
 mod owner;
+mod parts;
 mod paths;
 mod problem;
+mod publisher;
+mod requests;
+mod saved_files;
 mod service;
+mod session;
 mod state;
 mod tokens;
 mod trash;
 mod upkeep;
+mod views;
 
 pub use agent::{OwnerQuery, query};
 pub use config::{Config, Transport};
-pub use control::{Command, Session};
-pub use guard::{AccountGrant, Grant};
+pub use control::Command;
+pub use grant::{AccountGrant, Grant};
 pub use logging::start_logging;
-pub use owner::forum::*;
-pub use owner::guard_views::*;
-pub use owner::setup_views::*;
-pub use owner::views::*;
 pub use owner::{Erasure, OwnerApi, PendingSignIn};
 pub use paths::Paths;
 pub use postern_shim::Home;
 pub use problem::{Code, Problem, Result};
 pub use service::Service;
+pub use session::Session;
+pub use tokio_util::sync::CancellationToken;
+pub use views::*;
 
 #[cfg(test)]
 mod contracts;
@@ -53,6 +63,15 @@ fn utc(seconds: i64) -> String {
 /// A lock whose holder panicked is still good: every update under one is a single assignment or a transaction.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Runs database or file work on a part of the service, off the async threads. A part is cheap to clone.
+async fn blocking_on<Part: Clone + Send + 'static, T: Send + 'static>(
+    part: &Part,
+    work: impl FnOnce(&Part) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let part = part.clone();
+    postern_mail::blocking(move || work(&part)).await
 }
 
 /// At most `most` characters of `text`, with an ellipsis if that is not all.

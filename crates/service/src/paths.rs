@@ -2,11 +2,13 @@
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use postern_mail::{Error, Shadow};
 use postern_shim::create_private_dir;
+use same_file::Handle;
 
-use crate::{Config, Home, Problem, Result};
+use crate::{Code, Config, Home, Problem, Result, lock};
 
 const SHADOW: &str = "shadow.db";
 
@@ -31,7 +33,7 @@ impl Paths {
         create_private_dir(&folder).map_err(Problem::file(&folder))?;
         if named.is_dir() {
             let message = format!("database.path must name a file, and {} is a folder.", named.display());
-            return Err(Problem::new(crate::Code::InvalidConfig, message));
+            return Err(Problem::new(Code::InvalidConfig, message));
         }
         let named = folder.canonicalize().map_err(Problem::file(&folder))?.join(named.file_name().unwrap_or_default());
         // Two shadows in one folder must not share a journal.
@@ -52,6 +54,19 @@ impl Paths {
         })
     }
 
+    /// Fails where there are neither settings nor a database, as when the folder of a running Postern has been removed.
+    pub fn require_home(&self, config: &Config) -> Result<()> {
+        if self.used || config.path.exists() {
+            return Ok(());
+        }
+        let message = format!(
+            "There are no Postern settings at {}, and no database, so nothing was changed. If Postern is running and its \
+             folder has gone, it refuses all assistants already: stop it.",
+            config.path.display()
+        );
+        Err(Problem::new(Code::NotFound, message))
+    }
+
     /// The files of both databases, whether or not they exist.
     pub(crate) fn databases(&self) -> Vec<PathBuf> {
         let files = |database: &PathBuf| {
@@ -64,15 +79,18 @@ impl Paths {
         [&self.shadow, &self.state].into_iter().flat_map(files).collect()
     }
 
-    /// Takes the database's lock, which is held until the file is dropped. None if another process has it.
-    pub(crate) fn try_lock(&self) -> Result<Option<File>> {
+    /// Takes the database's lock, which is held until it is released or dropped. None if another process has it.
+    pub(crate) fn try_lock(&self) -> Result<Option<DatabaseLock>> {
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file =
             options.write(true).create(true).truncate(false).open(&self.lock).map_err(Problem::file(&self.lock))?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
+            Ok(()) => {
+                let file = Handle::from_file(file).map_err(Problem::file(&self.lock))?;
+                Ok(Some(DatabaseLock { path: self.lock.clone(), file: Mutex::new(Some(file)) }))
+            }
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(Problem::file(&self.lock)(error)),
         }
@@ -85,5 +103,30 @@ impl Paths {
         if !run.is_ok_and(|run| run.status.success()) {
             tracing::warn!("the shadow could not be excluded from Time Machine");
         }
+    }
+}
+
+/// One process's hold on a database.
+pub(crate) struct DatabaseLock {
+    path: PathBuf,
+    file: Mutex<Option<Handle>>,
+}
+
+impl DatabaseLock {
+    /// Fails if the data folder has been removed or replaced. The open databases would go on answering, but the owner's
+    /// commands would reach other files, and a pause would pause nothing.
+    pub fn check(&self) -> Result<()> {
+        let on_disk = Handle::from_path(&self.path).ok();
+        if on_disk.is_some() && *lock(&self.file) == on_disk {
+            return Ok(());
+        }
+        let message = "Postern's data folder has gone, so it refuses all assistants and can change nothing. The user \
+                       should quit Postern, put the folder back if they can, and start it again.";
+        Err(Problem::new(Code::Storage, message))
+    }
+
+    /// Lets another process have the database, even while parts of this one still refer to the lock.
+    pub fn release(&self) {
+        *lock(&self.file) = None;
     }
 }

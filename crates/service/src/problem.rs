@@ -63,6 +63,8 @@ pub enum Code {
     Storage,
     /// The shadow is damaged, and is being synced again.
     Damaged,
+    /// A fault in Postern itself.
+    Internal,
     ForumOff,
     /// Not an address, or not on HTTPS.
     InvalidHub,

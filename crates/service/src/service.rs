@@ -1,6 +1,5 @@
 //! Starts and stops the one service of a database: its lock, its accounts, its ports and its socket.
 
-use std::fs::File;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,18 +13,20 @@ use tokio_util::task::TaskTracker;
 
 use crate::agent::MailServer;
 use crate::control::{self, Holder, Listener};
-use crate::core::{Core, Mode};
 use crate::forum::{self, ForumServer};
-use crate::{Code, Config, Home, OwnerApi, Paths, Problem, Result, Transport, heap, start_logging, upkeep};
+use crate::mode::Mode;
+use crate::parts::Parts;
+use crate::{
+    Code, Config, Home, OwnerApi, Paths, Problem, Result, Transport, blocking_on, heap, start_logging, upkeep,
+};
 
 /// How long calls in flight get to end when the service stops.
 const STOP_DEADLINE: Duration = Duration::from_secs(8);
 
 pub struct Service {
-    core: Arc<Core>,
+    parts: Arc<Parts>,
     stop: CancellationToken,
     tasks: TaskTracker,
-    _lock: File,
 }
 
 impl Service {
@@ -68,10 +69,14 @@ impl Service {
     pub(crate) async fn try_start(mode: Mode, home: &Home, config: &Config) -> Result<Option<Self>> {
         let paths = Paths::new(home, config)?;
         let Some(lock) = paths.try_lock()? else { return Ok(None) };
+        // The lock is a file. If that has been removed under a running service, only its socket shows that it runs.
+        if control::holder(&paths, config).await?.is_some() {
+            return Ok(None);
+        }
         heap::keep_little_spare();
         let (home, config) = (home.clone(), config.clone());
-        let core = Arc::new(blocking(move || Core::open(mode, home, config, paths)).await?);
-        let service = Self { core, stop: CancellationToken::new(), tasks: TaskTracker::new(), _lock: lock };
+        let parts = Arc::new(blocking(move || Parts::open(mode, home, config, paths, Arc::new(lock))).await?);
+        let service = Self { parts, stop: CancellationToken::new(), tasks: TaskTracker::new() };
         match service.launch().await {
             Ok(()) => Ok(Some(service)),
             Err(problem) => {
@@ -82,46 +87,50 @@ impl Service {
     }
 
     async fn launch(&self) -> Result<()> {
-        let core = &self.core;
-        let config = core.config();
-        let ports = if core.mode == Mode::Command { None } else { Some(self.bind(&config).await?) };
-        let socket = Listener::bind(&core.paths).map_err(Problem::file(&core.paths.run))?;
-        match core.adopt((*config).clone()).await {
-            Err(problem) if problem.code == Code::Damaged => upkeep::rebuild(core).await?,
+        let parts = &self.parts;
+        let config = parts.config.get();
+        let ports = if parts.mode == Mode::Command { None } else { Some(self.bind(&config).await?) };
+        let socket = Listener::bind(&parts.paths).map_err(Problem::file(&parts.paths.run))?;
+        let adopted = parts.accounts.editor().await.adopt((*config).clone()).await;
+        match adopted {
+            Err(problem) if problem.code == Code::Damaged => upkeep::rebuild(parts).await?,
             adopted => adopted?,
         }
         self.spawn(control::serve(socket, self.owner(), self.tasks.clone()));
-        self.spawn(upkeep::repair(core.clone()));
+        self.spawn(upkeep::repair(parts.clone()));
         let Some((mcp, files)) = ports else { return Ok(()) };
-        self.spawn(upkeep::rest(core.clone()));
-        self.spawn(upkeep::tidy(core.clone()));
+        self.spawn(upkeep::rest(parts.clone()));
+        self.spawn(upkeep::tidy(parts.clone()));
 
         if let Some((listener, port)) = files.zip(config.fileserver_port()) {
             let base = format!("http://{}:{port}", config.fileserver_host());
-            let downloads = core.downloads.get_or_init(|| Downloads::new(base, config.link_lifetime()));
+            let downloads = parts.mail_tools.downloads.get_or_init(|| Downloads::new(base, config.link_lifetime()));
             self.tasks.spawn(downloads.clone().serve(listener, self.stop.clone()));
         }
-        let headless = core.mode == Mode::Headless;
-        let url = format!("http://{}", reachable(mcp.local_addr().map_err(Problem::file(&core.paths.run))?));
-        let server =
-            MailServer { core: core.clone(), default_token: if headless { config.bearer_token()? } else { None } };
+        let headless = parts.mode == Mode::Headless;
+        let url = format!("http://{}", reachable(mcp.local_addr().map_err(Problem::file(&parts.paths.run))?));
+        let server = MailServer {
+            tools: parts.mail_tools.clone(),
+            default_token: if headless { config.bearer_token()? } else { None },
+        };
         if headless && config.transport() != Transport::Stdio && server.default_token.is_none() {
             tracing::info!("no http_bearer_token is set: `postern clients token default` prints the generated one");
         }
         let options = Options {
             sse: headless && config.transport() == Transport::Sse,
             base_url: config.base_url().filter(|_| headless),
-            beside: vec![(postern_shim::Server::Forum.path(), Arc::new(ForumServer { core: core.clone() }))],
+            beside: vec![(postern_shim::Server::Forum.path(), Arc::new(ForumServer { forum: parts.forum.clone() }))],
         };
         self.tasks.spawn(postern_endpoint::serve(mcp, Arc::new(server), options, self.stop.clone()));
         tracing::info!("serving MCP at {url}/mcp");
-        core.run(|core| forum::write_relay_key(core).and_then(|()| core.publish(url))).await
+        blocking_on(parts, |parts| forum::write_relay_key(&parts.forum).and_then(|()| parts.publisher.publish(url)))
+            .await
     }
 
     /// The MCP port, and the port for download links if there is one.
     async fn bind(&self, config: &Config) -> Result<(TcpListener, Option<TcpListener>)> {
         let (host, port) = config.http_addr();
-        let host = if self.core.mode == Mode::Desktop { "127.0.0.1" } else { host };
+        let host = if self.parts.mode == Mode::Desktop { "127.0.0.1" } else { host };
         let listen = async |key: &str, port: u16| {
             TcpListener::bind((host, port)).await.map_err(|error| {
                 let message = format!(
@@ -130,7 +139,7 @@ impl Service {
                 Problem::new(Code::PortTaken, message)
             })
         };
-        let mcp = match (self.core.mode, config.transport()) {
+        let mcp = match (self.parts.mode, config.transport()) {
             (Mode::Headless, Transport::Http | Transport::Sse) => listen("http_addr", port).await?,
             _ => self.own_port().await?,
         };
@@ -142,7 +151,7 @@ impl Service {
 
     /// The loopback port of last time, so that HTTP clients keep working, or a new one if that is taken.
     async fn own_port(&self) -> Result<TcpListener> {
-        let last = self.core.run(|core| core.state.setting::<u16>("port")).await?;
+        let last = blocking_on(&self.parts, |parts| parts.state.setting::<u16>("port")).await?;
         if let Some(port) = last {
             match TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await {
                 Ok(listener) => return Ok(listener),
@@ -155,7 +164,7 @@ impl Service {
             |error| Problem::new(Code::PortTaken, format!("Postern cannot listen on this computer: {error}."));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(refused)?;
         let port = listener.local_addr().map_err(refused)?.port();
-        self.core.run(move |core| core.state.set_setting("port", port)).await?;
+        blocking_on(&self.parts, move |parts| parts.state.set_setting("port", port)).await?;
         Ok(listener)
     }
 
@@ -164,16 +173,17 @@ impl Service {
     }
 
     pub fn owner(&self) -> OwnerApi {
-        OwnerApi { core: self.core.clone() }
+        OwnerApi { parts: self.parts.clone() }
     }
 
     pub async fn stop(self) {
         // First, so that no shim sends a token to a port that is free again.
-        self.core.unpublish();
+        self.parts.publisher.withdraw();
         self.stop.cancel();
-        self.core.stop_accounts().await;
+        self.parts.accounts.stop_all().await;
         self.tasks.close();
         _ = timeout(STOP_DEADLINE, self.tasks.wait()).await;
+        self.parts.lock.release();
     }
 }
 

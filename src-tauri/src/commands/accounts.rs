@@ -8,7 +8,7 @@ use super::{Result, Runner};
 
 #[command]
 pub async fn save_account(runner: Runner<'_>, form: AccountForm) -> Result {
-    runner.owner().await?.save_account(form).await
+    runner.owner().await?.save_account(form, Default::default()).await.map(drop)
 }
 
 #[command]
@@ -56,7 +56,7 @@ pub async fn sign_in(runner: Runner<'_>, form: SignInForm) -> Result<bool> {
     let pending = runner.owner().await?.begin_sign_in(form).await?;
     open_page(pending.url().into()).await?;
     tokio::select! {
-        finished = pending.finish() => finished.map(|()| true),
+        finished = pending.finish(Default::default()) => finished,
         () = cancelled => Ok(false),
     }
 }

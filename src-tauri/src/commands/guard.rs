@@ -39,8 +39,8 @@ pub async fn remove_client(runner: Runner<'_>, name: String) -> Result {
 }
 
 #[command]
-pub async fn set_grant(runner: Runner<'_>, name: String, grant: Grant) -> Result {
-    runner.owner().await?.set_grant(&name, grant).await
+pub async fn change_grant(runner: Runner<'_>, name: String, before: Grant, after: Grant) -> Result {
+    runner.owner().await?.change_grant(&name, before, after).await
 }
 
 #[command]

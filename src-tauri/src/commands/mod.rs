@@ -43,7 +43,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         guard::manual_settings,
         guard::clients,
         guard::remove_client,
-        guard::set_grant,
+        guard::change_grant,
         guard::folders,
         guard::set_paused,
         guard::requests,

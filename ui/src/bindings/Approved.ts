@@ -4,4 +4,12 @@ import type { Failure } from "./Failure";
 /**
  * What came of an approval.
  */
-export type Approved = { id: string, done: number, failed: Array<Failure>, };
+export type Approved = { id: string, 
+/**
+ * How many messages have moved or posts have gone, in this approval and in earlier ones.
+ */
+done: number, failed: Array<Failure>, 
+/**
+ * Whether what failed waits for another approval.
+ */
+still_waiting: boolean, };

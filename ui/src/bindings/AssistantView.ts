@@ -29,6 +29,10 @@ forum: boolean, may_delete: boolean, grant: Grant | null,
  */
 last_seen: string | null, 
 /**
+ * How many attachments it has saved, which a disconnect deletes.
+ */
+saved_files: number, 
+/**
  * Why its own settings cannot be read.
  */
 fault: Problem | null, };

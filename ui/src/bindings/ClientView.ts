@@ -9,4 +9,8 @@ name: string, grant: Grant,
 /**
  * When it last called a tool, or else first connected, in RFC 3339.
  */
-last_seen: string | null, };
+last_seen: string | null, 
+/**
+ * How many attachments it has saved, which a disconnect deletes.
+ */
+saved_files: number, };

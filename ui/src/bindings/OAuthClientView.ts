@@ -7,6 +7,10 @@ export type OAuthClientView = { provider: OAuthProvider,
  */
 client_id: string | null, 
 /**
+ * Whether a secret is saved with it.
+ */
+has_secret: boolean, 
+/**
  * Whether the build has one.
  */
 built_in: boolean, };

@@ -4,4 +4,8 @@ export type Restored = {
 /**
  * The id that it had in the trash.
  */
-id: string, account_id: string, folder: string, };
+id: string, account_id: string, folder: string, 
+/**
+ * False if the folder that it came from is gone or unknown.
+ */
+to_origin: boolean, };

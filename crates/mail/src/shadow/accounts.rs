@@ -29,11 +29,13 @@ impl Shadow {
                     // No account's name holds a line break.
                     let sql = "UPDATE accounts SET removed = 1, name = char(10) || id, identity = '' WHERE id = ?";
                     execute(db, sql, [id])?;
+                    // A batch that is still on its way to one of its folders is then turned down.
+                    execute(db, "UPDATE folders SET generation = 0 WHERE account_id = ?", [id])?;
                 }
             }
             for (name, identity) in accounts {
                 let sql = "INSERT INTO accounts (name, identity, origin) VALUES (?1, ?2, ?3)
-                           ON CONFLICT (name) DO UPDATE SET origin = ?3";
+                           ON CONFLICT (name) DO UPDATE SET origin = ?3 WHERE origin != ?3";
                 execute(db, sql, [name, identity, origin])?;
             }
             Ok(())

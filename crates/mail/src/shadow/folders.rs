@@ -76,7 +76,9 @@ impl Folder {
     }
 
     pub fn mark(&self) -> FolderMark {
-        FolderMark { name: self.name.clone(), uid_validity: self.uid_validity }
+        // A Gmail label is stored with the UIDVALIDITY of All Mail, and some servers give every folder 0.
+        let uid_validity = self.uid_validity.filter(|&validity| validity != 0 && self.label_of.is_none());
+        FolderMark { name: self.name.clone(), uid_validity }
     }
 }
 

@@ -1,25 +1,47 @@
 //! A running account: its settings, its status, and the task that syncs it.
 
+mod running;
 mod worker;
 
 use std::sync::{Arc, Mutex};
 
-use postern_mail::imap::Login;
-use postern_mail::sync::{Depth, Settings, Syncer};
-use tokio::sync::{Notify, watch};
+use postern_content::File;
+use postern_mail::imap::{Login, Reader};
+use postern_mail::sync::{Depth, Settings, Syncer, Turn};
+use postern_mail::{Located, Shadow, blocking};
+use tokio::sync::{Notify, Semaphore, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::config::AccountConfig;
-use crate::core::Core;
-use crate::state::AccountGenerations;
-use crate::{Problem, Result, keychain, lock, tokens};
+pub(crate) use running::{Accounts, Editor, no_account};
+
+use crate::changes::Changes;
+use crate::config::{AccountConfig, CurrentConfig};
+use crate::journal::{Journal, Seen};
+use crate::mode::Mode;
+use crate::saved_files::SavedFiles;
+use crate::state::{AccountGenerations, State};
+use crate::{Problem, Result, blocking_on, keychain, lock, tokens};
+
+/// A message is held in memory whole, and providers allow few connections.
+static DOWNLOADS: Semaphore = Semaphore::const_new(2);
+
+/// What every account works with.
+#[derive(Clone)]
+pub(crate) struct Surroundings {
+    pub mode: Mode,
+    pub shadow: Shadow,
+    pub state: State,
+    pub config: CurrentConfig,
+    pub saved_files: Arc<SavedFiles>,
+    pub changes: Changes,
+}
 
 pub(crate) struct Account {
     pub config: AccountConfig,
     pub syncer: Syncer,
-    /// Held by a delete or restore from before it connects, since providers allow few connections.
-    pub moving: tokio::sync::Mutex<()>,
+    pub journal: Journal,
+    moving: tokio::sync::Mutex<()>,
     status: watch::Sender<Status>,
     /// IDLE, the timer and "Sync now" all ask here. Requests that come while a pass runs become one.
     asked: Mutex<Asked>,
@@ -47,26 +69,24 @@ struct Asked {
 
 impl Account {
     /// Blocks on `state.db`.
-    pub fn new(core: &Core, config: AccountConfig) -> Result<Arc<Self>> {
-        if let Some(name) = &config.trash_folder {
-            core.state.add_trash_folder(&config.id, name)?;
-        }
+    fn new(around: &Surroundings, config: AccountConfig) -> Result<Arc<Self>> {
+        let journal = Journal::new(around.shadow.clone(), around.state.clone(), &config)?;
         let settings = Settings {
             account: config.id.clone(),
             folders: config.folders.clone().unwrap_or_default(),
             idle_folders: config.idle_folders.clone().unwrap_or_else(|| vec!["INBOX".into()]),
-            trash_folders: core.state.trash_folders(&config.id)?,
+            trash_folders: journal.trash_names.clone(),
             daily_download_mb: config.daily_download_mb.filter(|&mb| mb > 0),
         };
-        let generations = Arc::new(AccountGenerations { state: core.state.clone(), identity: config.identity() });
+        let generations = Arc::new(AccountGenerations { state: around.state.clone(), identity: config.identity() });
+        let syncer = Syncer::new(around.shadow.clone(), settings, generations, around.changes.sender());
+        syncer.set_holders(journal.holders()?);
         Ok(Arc::new(Self {
-            syncer: Syncer::new(core.shadow.clone(), settings, generations, core.changed.clone()),
+            syncer,
+            journal,
             config,
             moving: tokio::sync::Mutex::default(),
-            status: watch::Sender::new(Status {
-                syncing: core.mode != crate::core::Mode::Command,
-                ..Status::default()
-            }),
+            status: watch::Sender::new(Status { syncing: around.mode != Mode::Command, ..Status::default() }),
             asked: Mutex::default(),
             wake: Notify::new(),
             stop: CancellationToken::new(),
@@ -75,15 +95,15 @@ impl Account {
     }
 
     /// Starts its task, unless that is running.
-    pub fn start(self: &Arc<Self>, core: &Arc<Core>) {
+    fn start(self: &Arc<Self>, around: &Surroundings) {
         lock(&self.task).get_or_insert_with(|| {
-            let work = self.stop.clone().run_until_cancelled_owned(worker::run(core.clone(), self.clone()));
+            let work = self.stop.clone().run_until_cancelled_owned(worker::supervise(around.clone(), self.clone()));
             tokio::spawn(async { _ = work.await })
         });
     }
 
     /// Every step of a sync commits by itself, so it can be dropped wherever it is.
-    pub async fn stop(&self) {
+    async fn stop(&self) {
         self.stop.cancel();
         let task = lock(&self.task).take();
         if let Some(task) = task {
@@ -110,6 +130,38 @@ impl Account {
     /// Waits until a pass that began after request `number` has ended.
     pub async fn answered(&self, number: u64) {
         self.stop.run_until_cancelled(self.status.subscribe().wait_for(|status| status.answered >= number)).await;
+    }
+
+    pub async fn stopped(&self) {
+        self.stop.cancelled().await;
+    }
+
+    /// Waits until no other delete or restore runs. Each holds this from before it connects, since providers allow few
+    /// connections.
+    pub async fn sole_mover(&self) -> tokio::sync::MutexGuard<'_, ()> {
+        self.moving.lock().await
+    }
+
+    /// Brings the journal up to date with the shadow. The turn keeps a move from changing either meanwhile.
+    pub async fn reconcile(&self, seen: Seen, _turn: &Turn<'_>) -> Result<()> {
+        let holders =
+            blocking_on(&self.journal, move |journal| journal.reconcile(seen).and_then(|()| journal.holders()));
+        self.syncer.set_holders(holders.await?);
+        Ok(())
+    }
+
+    /// The shadow holds no attachments, so this asks the server.
+    pub async fn fetch_files(&self, mail: &Located) -> Result<Vec<File>> {
+        let _permit = DOWNLOADS.acquire().await;
+        let login = self.trusted_login().await?;
+        let download = async {
+            let mut reader = Reader::connect(&login).await?;
+            let raw = self.syncer.download(&mut reader, mail).await;
+            reader.log_out().await;
+            raw
+        };
+        let raw = download.await.map_err(|error| self.failed(error))?;
+        Ok(blocking(move || postern_content::files(&raw)).await)
     }
 
     /// The password is fetched for each use and not kept.

@@ -1,25 +1,54 @@
 //! Decides when an account syncs: on request, on the timer, when IDLE rings, after a failure and after sleep.
 
 use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use futures_util::FutureExt;
 use postern_mail::sync::{Depth, Ended};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Account;
-use crate::core::{Core, Mode};
-use crate::{Code, Problem, Result, attachments, lock, tokens, trash};
+use super::{Account, Surroundings};
+use crate::mode::Mode;
+use crate::{Code, Problem, Result, blocking_on, lock, tokens};
 
 const ROUTINE_AFTER: Duration = Duration::from_secs(120);
 
 /// The task that idles in each folder.
 type Watchers = BTreeMap<String, AbortOnDropHandle<()>>;
 
-pub(super) async fn run(core: Arc<Core>, account: Arc<Account>) {
-    let live = core.mode != Mode::Command;
-    let mut worker = Worker { core, account, live, watchers: Watchers::new(), next_poll: Instant::now(), failures: 0 };
+/// Runs the account's worker for as long as it is polled. A worker that panics is reported, and started again.
+pub(super) async fn supervise(around: Surroundings, account: Arc<Account>) {
+    let work = || run(around.clone(), account.clone());
+    let report = || {
+        tracing::error!(account = account.config.id, "the sync stopped on a fault in Postern, and will start again");
+        let fault = Problem::new(Code::Internal, "The sync stopped on a fault in Postern. It starts again by itself.");
+        let number = lock(&account.asked).number;
+        account
+            .status
+            .send_modify(|status| (status.syncing, status.answered, status.fault) = (false, number, Some(fault)));
+        around.changes.notify();
+    };
+    restart_after_panics(work, report, &account.wake).await;
+}
+
+/// A restart waits as a retry does, unless someone asks for a sync meanwhile.
+async fn restart_after_panics<Work: Future<Output = ()>>(work: impl Fn() -> Work, report: impl Fn(), wake: &Notify) {
+    let mut panics = 0;
+    while AssertUnwindSafe(work()).catch_unwind().await.is_err() {
+        report();
+        panics += 1;
+        _ = timeout(backoff(panics), wake.notified()).await;
+    }
+}
+
+async fn run(around: Surroundings, account: Arc<Account>) {
+    let live = around.mode != Mode::Command;
+    let mut worker =
+        Worker { around, account, live, watchers: Watchers::new(), next_poll: Instant::now(), failures: 0 };
     loop {
         tokio::select! {
             () = worker.step() => {}
@@ -37,7 +66,7 @@ pub(super) async fn run(core: Arc<Core>, account: Arc<Account>) {
 }
 
 struct Worker {
-    core: Arc<Core>,
+    around: Surroundings,
     account: Arc<Account>,
     /// Whether it syncs unasked.
     live: bool,
@@ -48,13 +77,13 @@ struct Worker {
 
 impl Worker {
     async fn step(&mut self) {
-        let (account, core) = (self.account.clone(), self.core.clone());
+        let account = self.account.clone();
         let (depth, number) = self.next_request().await;
         if depth == Depth::Full {
-            self.next_poll = Instant::now() + core.config().sync_interval();
+            self.next_poll = Instant::now() + self.around.config.get().sync_interval();
         }
         account.status.send_modify(|status| status.syncing = true);
-        core.ring();
+        self.around.changes.notify();
 
         let outcome = self.pass_with_live_token(depth).await;
         match &outcome {
@@ -72,7 +101,7 @@ impl Worker {
             }
             (status.capped, status.fault) = (outcome == Ok(Ended::Paused), outcome.err());
         });
-        core.ring();
+        self.around.changes.notify();
     }
 
     /// After a refused password only the owner's request, which is a full one, starts another try.
@@ -117,9 +146,12 @@ impl Worker {
     }
 
     async fn pass(&mut self, depth: Depth) -> Result<Ended> {
-        let (account, core) = (self.account.clone(), self.core.clone());
+        let account = self.account.clone();
         let login = account.login().await?;
-        let journal = trash::journal_mark(&core, &account).await?;
+        let seen = {
+            let _no_move_is_under_way = account.syncer.turn().await;
+            blocking_on(&account.journal, |journal| journal.seen_by_next_sync()).await?
+        };
         let pass = account.syncer.begin(&login, depth).await?;
         if self.live {
             self.watch(depth);
@@ -127,8 +159,8 @@ impl Worker {
         let poll = self.live.then_some(self.next_poll);
         let urgent = || lock(&account.asked).depth.is_some() || poll.is_some_and(|at| at <= Instant::now());
         let ended = pass.finish(urgent).await?;
-        trash::reconcile(&core, &account, journal).await?;
-        core.run(attachments::withdraw).await?;
+        account.reconcile(seen, &account.syncer.turn().await).await?;
+        blocking_on(&self.around.saved_files, |files| files.withdraw()).await?;
         Ok(ended)
     }
 
@@ -187,11 +219,23 @@ async fn clock_jump() {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_worker_that_panics_is_reported_and_restarted() {
+        let (runs, reports, began) = (Cell::new(0), Cell::new(0), Instant::now());
+        let work = || async {
+            runs.set(runs.get() + 1);
+            assert!(runs.get() > 2, "a fault in the worker");
+        };
+        restart_after_panics(work, || reports.set(reports.get() + 1), &Notify::new()).await;
+        assert_eq!((runs.get(), reports.get(), began.elapsed().as_secs()), (3, 2, 30 + 60));
+    }
+
     #[test]
     fn retries_back_off_from_30_seconds_to_5_minutes() {
-        assert_eq!(
-            [1, 2, 3, 4, 5, 6, u32::MAX].map(|n| super::backoff(n).as_secs()),
-            [30, 60, 120, 240, 300, 300, 300]
-        );
+        assert_eq!([1, 2, 3, 4, 5, 6, u32::MAX].map(|n| backoff(n).as_secs()), [30, 60, 120, 240, 300, 300, 300]);
     }
 }

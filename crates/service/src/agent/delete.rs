@@ -3,27 +3,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use postern_mail::Located;
+use postern_endpoint::Outcome;
+use postern_mail::{Letter, Located};
 use serde_json::{Value, json};
 
 use super::args::{CheckRequest, Delete};
 use super::render::{fitting, untrusted};
-use super::{Reply, not_found};
-use crate::core::Core;
-use crate::state::Client;
-use crate::{Action, ActivityMail, Code, Failure, MailLine, Problem, Result, approvals, clip, lock, trash, utc};
+use super::{MailTools, Reply, changed_access, not_found};
+use crate::guard::Client;
+use crate::requests::Queue;
+use crate::trash::{Consent, DeleteJob, Deleted, Target};
+use crate::{Action, ActivityMail, Code, Failure, MailLine, Problem, Result, blocking_on, clip, utc};
 
-/// How the ids of one call are to be dealt with.
+/// What has become of the ids of one call, but for those that are yet to move.
 #[derive(Default)]
 struct Sorted {
     batch: u32,
-    now: Vec<(Located, MailLine)>,
+    moved: Vec<MailLine>,
     /// By request id.
     waiting: BTreeMap<String, Vec<MailLine>>,
     failed: Vec<Failure>,
 }
 
-pub(super) async fn delete(core: Arc<Core>, client: Client, args: Delete) -> Result<Reply> {
+pub(super) async fn delete(tools: Arc<MailTools>, client: Client, args: Delete) -> Result<Reply> {
     let mut ids: Vec<_> = args.email_id.into_iter().chain(args.email_ids.into_iter().flatten()).collect();
     let mut seen = BTreeSet::new();
     ids.retain(|id| seen.insert(id.clone()));
@@ -34,51 +36,165 @@ pub(super) async fn delete(core: Arc<Core>, client: Client, args: Delete) -> Res
         let message = "The user has not allowed you to delete, so nothing was moved. They can allow it in Postern.";
         return Err(Problem::new(Code::NotAllowed, message));
     }
-    let name = client.name.clone();
-    let Sorted { batch, now, waiting, mut failed } = core.run(move |core| sort(core, &client, ids)).await?;
-    let (mails, mut lines): (Vec<_>, Vec<_>) = now.into_iter().unzip();
-    let deleted = trash::delete(&core, &name, batch, mails).await;
-    let unused = deleted.failed.len() as u32 - deleted.uncertain;
-    if unused > 0
-        && let Err(problem) = core.run(move |core| core.state.return_deletes(&name, unused)).await
-    {
-        tracing::warn!("{problem}");
-    }
-    failed.extend(deleted.failed);
-    lines.retain(|line| deleted.moved.contains(&line.id));
-
-    if let ([], true, [first, others @ ..]) = (&lines[..], waiting.is_empty(), &failed[..]) {
-        let more =
-            if others.is_empty() { String::new() } else { format!(" The other {} ids failed too.", others.len()) };
-        return Err(Problem::new(first.problem.code, format!("{}{more}", first.problem)));
-    }
-    let mut result = json!({});
-    put(
-        &mut result,
-        "moved",
-        lines.iter().map(|line| json!({"id": line.id, "subject": clip(&line.subject, 100)})).collect(),
-    );
-    put(
-        &mut result,
-        "failed",
-        failed.iter().map(|failure| json!({"id": clip(&failure.id, 200), "error": failure.problem.message})).collect(),
-    );
-    if !waiting.is_empty() {
-        put(
-            &mut result,
-            "waiting",
-            waiting.iter().map(|(id, lines)| json!({"request_id": id, "count": lines.len()})).collect(),
-        );
-        result["note"] =
-            "The rest is past the hourly limit and waits for the user's approval in Postern. Tell them so, \
-                          and do not ask again. check_request says how it ended."
-                .into();
-    }
-    Ok(Reply {
-        messages: lines.iter().map(ActivityMail::from).collect(),
-        waiting: waiting.values().flatten().map(ActivityMail::from).collect(),
-        ..Reply::new(untrusted(result), &[])
+    let caller = client.clone();
+    let (mut sorted, now) = blocking_on(&tools, move |tools| sort(tools, &caller, ids)).await?;
+    let (mails, lines): (Vec<_>, Vec<_>) = now.into_iter().unzip();
+    let targets = mails.into_iter().map(|mail| Target { mail, request: None, is_repeat: false }).collect();
+    let job = DeleteJob { client, batch: sorted.batch, consent: Consent::Grant };
+    let deleted = tools.trash.delete(&job, targets).await;
+    blocking_on(&tools, move |tools| {
+        let access = changed_access(tools, &job.client);
+        sorted.take_in(tools, &job.client, lines, deleted, access.is_ok());
+        match access {
+            Ok(None) => sorted.reply(Subjects::Shown),
+            // The new grant may hide what has just moved.
+            Ok(Some(_)) => sorted.reply(Subjects::LeftOut),
+            Err(refusal) => sorted.stopped(refusal),
+        }
     })
+    .await
+}
+
+pub(super) async fn check_request(
+    tools: Arc<MailTools>,
+    client: Client,
+    CheckRequest { request_id }: CheckRequest,
+) -> Result<Reply> {
+    blocking_on(&tools, move |tools| Ok(Reply::new(tools.requests.status(&client.name, &request_id)?, &[]))).await
+}
+
+/// Puts before the owner what must wait, and returns beside that the messages that may move now.
+fn sort(tools: &MailTools, client: &Client, ids: Vec<String>) -> Result<(Sorted, Vec<(Located, MailLine)>)> {
+    let queue = tools.requests.queue(&client.name);
+    let open = queue.open()?;
+    let mut requested = BTreeMap::new();
+    for request in &open {
+        let Action::Delete { messages, .. } = &request.action else { continue };
+        requested.extend(messages.iter().map(|line| (&line.id, &request.id)));
+    }
+    let mut obstacles = BTreeMap::new();
+    for account in tools.accounts.all() {
+        if let Some(problem) = tools.trash.obstacle(&account.config)? {
+            obstacles.insert(account.config.id.clone(), problem);
+        }
+    }
+    let (mut sorted, mut now, mut to_ask) = (Sorted::default(), Vec::new(), Vec::new());
+    tools.guard.view(&client.grant, |view| {
+        for id in ids {
+            let Some(mail) = view.locate(&id)? else {
+                sorted.failed.push(Failure { problem: not_found(&id), id });
+                continue;
+            };
+            let line = line_of(view.letter(&mail)?);
+            if let Some(problem) = obstacles.get(&line.account_id) {
+                sorted.failed.push(Failure { id, problem: problem.clone() });
+            } else if let Some(&request) = requested.get(&id) {
+                sorted.waiting.entry(request.clone()).or_default().push(line);
+            } else if line.flagged {
+                to_ask.push(line);
+            } else {
+                now.push((mail, line));
+            }
+        }
+        Ok(())
+    })?;
+    if !now.is_empty() || !to_ask.is_empty() {
+        let (allowed, batch) =
+            tools.state.take_deletes(&client.name, now.len() as u32, tools.config.get().delete_limit())?;
+        sorted.batch = batch;
+        to_ask.extend(now.drain(allowed as usize..).map(|(_, line)| line));
+        sorted.ask_owner(&queue, to_ask);
+    }
+    Ok((sorted, now))
+}
+
+fn line_of(letter: Letter) -> MailLine {
+    MailLine {
+        id: letter.id,
+        account_id: letter.account,
+        folder: letter.folder,
+        sender: clip(&letter.head.sender, 300),
+        subject: clip(&letter.head.subject, 500),
+        date_utc: utc(letter.date),
+        flagged: letter.is_flagged,
+    }
+}
+
+enum Subjects {
+    Shown,
+    LeftOut,
+}
+
+impl Sorted {
+    fn ask_owner(&mut self, queue: &Queue<'_>, messages: Vec<MailLine>) {
+        if messages.is_empty() {
+            return;
+        }
+        match queue.add(&Action::Delete { batch: self.batch, messages: messages.clone() }, None) {
+            Ok(id) => _ = self.waiting.insert(id, messages),
+            Err(problem) => {
+                self.failed.extend(messages.into_iter().map(|line| Failure { id: line.id, problem: problem.clone() }))
+            }
+        }
+    }
+
+    /// Adds what became of the `lines` that were to move now, and gives back the deletes that they did not use.
+    fn take_in(&mut self, tools: &MailTools, client: &Client, lines: Vec<MailLine>, deleted: Deleted, may_ask: bool) {
+        let unused = (lines.len() - deleted.moved.len()) as u32 - deleted.uncertain;
+        if unused > 0
+            && let Err(problem) = tools.state.return_deletes(&client.name, unused)
+        {
+            tracing::warn!("{problem}");
+        }
+        self.failed.extend(deleted.failed);
+        let mut flagged = Vec::new();
+        for line in lines {
+            if deleted.moved.contains(&line.id) {
+                self.moved.push(line);
+            } else if deleted.flagged.contains(&line.id) && may_ask {
+                flagged.push(MailLine { flagged: true, ..line });
+            }
+        }
+        self.ask_owner(&tools.requests.queue(&client.name), flagged);
+    }
+
+    fn reply(self, subjects: Subjects) -> Result<Reply> {
+        if let ([], true, [first, others @ ..]) = (&self.moved[..], self.waiting.is_empty(), &self.failed[..]) {
+            let more =
+                if others.is_empty() { String::new() } else { format!(" The other {} ids failed too.", others.len()) };
+            return Err(Problem::new(first.problem.code, format!("{}{more}", first.problem)));
+        }
+        let moved = self.moved.iter().map(|line| match subjects {
+            Subjects::Shown => json!({"id": line.id, "subject": clip(&line.subject, 100)}),
+            Subjects::LeftOut => json!({"id": line.id}),
+        });
+        let failed = self.failed.iter().map(|own| json!({"id": clip(&own.id, 200), "error": own.problem.message}));
+        let mut result = json!({});
+        put(&mut result, "moved", moved.collect());
+        put(&mut result, "failed", failed.collect());
+        if !self.waiting.is_empty() {
+            let waiting = self.waiting.iter().map(|(id, lines)| json!({"request_id": id, "count": lines.len()}));
+            put(&mut result, "waiting", waiting.collect());
+            result["note"] = "The rest is flagged or past the hourly limit, and waits for the user's approval in \
+                              Postern. Tell them so, and do not ask again. check_request says how it ended."
+                .into();
+        }
+        Ok(self.with_outcome(Outcome::Json(untrusted(result))))
+    }
+
+    /// For a caller that has been paused or disconnected meanwhile. It learns how many moved, and nothing about them.
+    fn stopped(self, refusal: Problem) -> Result<Reply> {
+        if self.moved.is_empty() {
+            return Err(refusal);
+        }
+        let message = format!("{refusal} The delete stopped after {} had moved.", self.moved.len());
+        Ok(self.with_outcome(Outcome::Failure(message)))
+    }
+
+    fn with_outcome(&self, outcome: Outcome) -> Reply {
+        let messages = self.moved.iter().map(ActivityMail::from).collect();
+        Reply { outcome, messages, waiting: self.waiting.values().flatten().map(ActivityMail::from).collect() }
+    }
 }
 
 /// Sets one of the result's three lists, or as much of it as fits and its full count.
@@ -89,69 +205,4 @@ fn put(result: &mut Value, key: &str, mut items: Vec<Value>) {
         result[format!("{key}_count")] = total.into();
     }
     result[key] = items.into();
-}
-
-fn sort(core: &Core, client: &Client, ids: Vec<String>) -> Result<Sorted> {
-    let _queueing = lock(&core.queueing);
-    let open = approvals::open_requests(core, &client.name)?;
-    let mut requested = BTreeMap::new();
-    for request in &open {
-        let Action::Delete { messages, .. } = &request.action else { continue };
-        requested.extend(messages.iter().map(|line| (&line.id, &request.id)));
-    }
-    let mut obstacles = BTreeMap::new();
-    for account in core.accounts() {
-        obstacles.extend(trash::obstacle(core, &account)?.map(|problem| (account.config.id.clone(), problem)));
-    }
-    let mut sorted = Sorted::default();
-    core.view(&client.grant, |view| {
-        for id in ids {
-            let Some(mail) = view.locate(&id)? else {
-                sorted.failed.push(Failure { problem: not_found(&id), id });
-                continue;
-            };
-            let letter = view.letter(&mail)?;
-            let (sender, subject) = (clip(&letter.head.sender, 300), clip(&letter.head.subject, 500));
-            let line = MailLine {
-                id,
-                account_id: letter.account,
-                folder: letter.folder,
-                sender,
-                subject,
-                date_utc: utc(letter.date),
-            };
-            if let Some(problem) = obstacles.get(&line.account_id) {
-                sorted.failed.push(Failure { id: line.id, problem: problem.clone() });
-            } else if let Some(&request) = requested.get(&line.id) {
-                sorted.waiting.entry(request.clone()).or_default().push(line);
-            } else {
-                sorted.now.push((mail, line));
-            }
-        }
-        Ok(())
-    })?;
-    if sorted.now.is_empty() {
-        return Ok(sorted);
-    }
-    let (allowed, batch) =
-        core.state.take_deletes(&client.name, sorted.now.len() as u32, core.config().delete_limit())?;
-    sorted.batch = batch;
-    let messages: Vec<_> = sorted.now.drain(allowed as usize..).map(|(_, line)| line).collect();
-    if !messages.is_empty() {
-        match approvals::queue(core, &client.name, &Action::Delete { batch, messages: messages.clone() }, None) {
-            Ok(id) => _ = sorted.waiting.insert(id, messages),
-            Err(problem) => {
-                sorted.failed.extend(messages.into_iter().map(|line| Failure { id: line.id, problem: problem.clone() }))
-            }
-        }
-    }
-    Ok(sorted)
-}
-
-pub(super) async fn check_request(
-    core: Arc<Core>,
-    client: Client,
-    CheckRequest { request_id }: CheckRequest,
-) -> Result<Reply> {
-    core.run(move |core| Ok(Reply::new(approvals::status(core, &client.name, &request_id)?, &[]))).await
 }

@@ -11,20 +11,20 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
 
+use super::MailTools;
 use super::args::{Download, ReadAttachment};
 use super::read::Reading;
 use super::render::{TEXT_PAGE, piece, untrusted, whole_list};
 use super::{Reply, not_found};
-use crate::core::Core;
-use crate::state::Client;
-use crate::{Code, Problem, Result, attachments, clip};
+use crate::guard::Client;
+use crate::{Code, Problem, Result, blocking_on, clip, saved_files};
 
 /// Each parser is a process with memory of its own.
 static PARSERS: Semaphore = Semaphore::const_new(2);
 
-pub(super) async fn read(core: Arc<Core>, client: Client, args: ReadAttachment) -> Result<Reply> {
-    let (mail, letter) = find(&core, &client, args.email_id.clone()).await?;
-    let mut files = fetch(&core, &client, &mail, &letter).await?;
+pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttachment) -> Result<Reply> {
+    let (mail, letter) = find(&tools, &client, args.email_id.clone()).await?;
+    let mut files = fetch(&tools, &client, &mail, &letter).await?;
     let file = files.swap_remove(choose(&files, &args)?);
     let mut result = json!({"email_id": letter.id, "filename": clip(&file.filename, 160), "content_type": clip(&file.content_type, 80)});
     let _permit = PARSERS.acquire().await;
@@ -55,52 +55,64 @@ pub(super) async fn read(core: Arc<Core>, client: Client, args: ReadAttachment) 
     }
 }
 
-pub(super) async fn download(core: Arc<Core>, client: Client, args: Download) -> Result<Reply> {
-    let (_, letter, saved) = save(&core, &client, args).await?;
-    let results = saved.iter().map(|(file, path)| attachments::describe(file, path));
+pub(super) async fn download(tools: Arc<MailTools>, client: Client, args: Download) -> Result<Reply> {
+    let (_, letter, saved) = save(&tools, &client, args).await?;
+    let results = saved.iter().map(|(file, path)| saved_files::describe(file, path));
     Ok(Reply::new(untrusted(whole_list(results.collect())), &[letter]))
 }
 
-pub(super) async fn links(core: Arc<Core>, client: Client, args: Download) -> Result<Reply> {
-    let downloads =
-        core.downloads.get().ok_or_else(|| Problem::invalid("Download links need fileserver_port in the settings."))?;
-    let (mail, letter, saved) = save(&core, &client, args).await?;
+pub(super) async fn links(tools: Arc<MailTools>, client: Client, args: Download) -> Result<Reply> {
+    let downloads = tools
+        .downloads
+        .get()
+        .ok_or_else(|| Problem::invalid("Download links need fileserver_port in the settings."))?;
+    let (mail, letter, saved) = save(&tools, &client, args).await?;
     let results = saved.into_iter().map(|(file, path)| {
-        let (core, client, mail) = (Arc::downgrade(&core), client.name.clone(), mail.clone());
-        let allowed =
-            move || core.upgrade().is_some_and(|core| attachments::still_visible(&core, &client, &mail) == Ok(true));
+        let (tools, client, mail) = (Arc::downgrade(&tools), client.clone(), mail.clone());
+        let allowed = move || tools.upgrade().is_some_and(|tools| still_visible(&tools, &client, &mail) == Ok(true));
         json!({"file": file.filename, "url": downloads.link(path, Box::new(allowed))})
     });
     Ok(Reply::new(untrusted(whole_list(results.collect())), &[letter]))
 }
 
-async fn find(core: &Arc<Core>, client: &Client, id: String) -> Result<(Located, Letter)> {
+async fn find(tools: &Arc<MailTools>, client: &Client, id: String) -> Result<(Located, Letter)> {
     let grant = client.grant.clone();
     let find = move |reading: &Reading<'_>| {
         let mail = reading.locate(&id)?;
         reading.view.letter(&mail).map(|letter| (mail, letter)).map_err(Problem::from)
     };
-    core.run(move |core| Reading::with(core, &grant, find)).await
+    blocking_on(tools, move |tools| Reading::with(tools, &grant, find)).await
 }
 
-async fn fetch(core: &Arc<Core>, client: &Client, mail: &Located, letter: &Letter) -> Result<Vec<File>> {
+async fn fetch(tools: &Arc<MailTools>, client: &Client, mail: &Located, letter: &Letter) -> Result<Vec<File>> {
     if letter.head.attachments.is_empty() && !letter.head.cut {
         return Ok(Vec::new());
     }
-    let files = attachments::fetch(core, mail).await?;
-    // A download can take long enough for the owner to change their mind.
-    let (name, fetched) = (client.name.clone(), mail.clone());
-    let visible = core.run(move |core| attachments::still_visible(core, &name, &fetched)).await?;
+    let files = tools.accounts.get(&mail.folder.account)?.fetch_files(mail).await?;
+    // A download can take long enough for the message to be hidden or deleted, and then nothing is parsed or saved.
+    let (client, fetched) = (client.clone(), mail.clone());
+    let visible = blocking_on(tools, move |tools| still_visible(tools, &client, &fetched)).await?;
     if visible { Ok(files) } else { Err(not_found(&mail.id)) }
 }
 
-async fn save(core: &Arc<Core>, client: &Client, args: Download) -> Result<(Located, Letter, Vec<(File, PathBuf)>)> {
-    let (mail, letter) = find(core, client, args.email_id).await?;
-    let folder = attachments::folder(core, &mail, args.output_dir.as_deref())?;
-    let files = fetch(core, client, &mail, &letter).await?;
+/// Whether a client may see this message at this moment.
+fn still_visible(tools: &MailTools, earlier: &Client, mail: &Located) -> Result<bool> {
+    let grant = tools.guard.admit_again(earlier)?.grant;
+    Ok(tools.guard.view(&grant, |view| Ok(view.shows(&mail.folder.account, &mail.fingerprint)?))? == Some(true))
+}
+
+async fn save(
+    tools: &Arc<MailTools>,
+    client: &Client,
+    args: Download,
+) -> Result<(Located, Letter, Vec<(File, PathBuf)>)> {
+    let (mail, letter) = find(tools, client, args.email_id).await?;
+    let folder = tools.saved_files.folder(&mail, args.output_dir.as_deref())?;
+    let files = fetch(tools, client, &mail, &letter).await?;
     let name = client.name.clone();
-    core.run(move |core| {
-        let paths = if files.is_empty() { Vec::new() } else { attachments::save(core, &name, &mail, &files, &folder)? };
+    blocking_on(tools, move |tools| {
+        let paths =
+            if files.is_empty() { Vec::new() } else { tools.saved_files.save(&name, &mail, &files, &folder)? };
         Ok((mail, letter, files.into_iter().zip(paths).collect()))
     })
     .await

@@ -10,28 +10,49 @@ mod owner_query;
 mod read;
 mod render;
 mod schema;
-mod tools;
+mod table;
 
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use postern_endpoint::{Outcome, Server};
-use postern_mail::{Letter, Secret, blocking};
+use postern_endpoint::{Downloads, Outcome, Server};
+use postern_mail::{Letter, Secret, Shadow, blocking};
 use serde_json::{Map, Value};
 
 pub(crate) use coverage::Facts;
 pub use owner_query::{OwnerQuery, query};
 pub(crate) use read::not_found;
 #[cfg(test)]
-pub(crate) use tools::definitions;
+pub(crate) use table::definitions;
 
-use self::tools::{Answer, Tool};
-use crate::core::Core;
-use crate::state::{Call, Client, DEFAULT_CLIENT};
-use crate::{ActivityMail, CallOutcome, Code, Problem, Result};
+use self::table::{Handler, LocalHandler, RemoteHandler, Tool};
+use crate::account::Accounts;
+use crate::changes::Changes;
+use crate::config::CurrentConfig;
+use crate::guard::{Client, Guard};
+use crate::requests::Requests;
+use crate::saved_files::SavedFiles;
+use crate::state::{Call, DEFAULT_CLIENT, State};
+use crate::trash::Trash;
+use crate::{ActivityMail, CallOutcome, Code, Problem, Result, blocking_on};
+
+/// What the mail tools work with.
+pub(crate) struct MailTools {
+    pub shadow: Shadow,
+    pub state: State,
+    pub config: CurrentConfig,
+    pub accounts: Arc<Accounts>,
+    pub guard: Arc<Guard>,
+    pub trash: Trash,
+    pub requests: Arc<Requests>,
+    pub saved_files: Arc<SavedFiles>,
+    pub changes: Changes,
+    /// Set where download links are served.
+    pub downloads: OnceLock<Downloads>,
+}
 
 pub(crate) struct MailServer {
-    pub core: Arc<Core>,
+    pub tools: Arc<MailTools>,
     /// `http_bearer_token`, which is kept nowhere but where the owner put it.
     pub default_token: Option<Secret>,
 }
@@ -72,15 +93,15 @@ impl Server for MailServer {
         if self.default_token.as_ref().is_some_and(matches) {
             return Some(DEFAULT_CLIENT.into());
         }
-        let client = self.core.clients().ok()?.into_iter().find(|client| matches(&client.token))?;
-        if client.last_seen.is_none() && self.core.state.greet_client(&client.name).is_ok() {
-            self.core.ring();
+        let client = self.tools.guard.clients().ok()?.into_iter().find(|client| matches(&client.token))?;
+        if client.last_seen.is_none() && self.tools.state.greet_client(&client.name).is_ok() {
+            self.tools.changes.notify();
         }
         Some(client.name)
     }
 
     fn tools(&self) -> Vec<Value> {
-        tools::definitions(self.core.downloads.get().is_some())
+        table::definitions(self.tools.downloads.get().is_some())
     }
 
     fn call(
@@ -95,37 +116,81 @@ impl Server for MailServer {
 
 impl MailServer {
     async fn answer(&self, caller: String, name: String, arguments: Map<String, Value>) -> Outcome {
-        let Some(tool) = tools::find(&name, self.core.downloads.get().is_some()) else { return Outcome::UnknownTool };
+        let Some(tool) = table::find(&name, self.tools.downloads.get().is_some()) else { return Outcome::UnknownTool };
         let asked = ["query", "subject", "sender", "recipient", "filename"]
             .iter()
             .filter_map(|key| arguments.get(*key)?.as_str());
         let asked = asked.collect::<Vec<_>>().join(" ");
-        let (core, arguments) = (self.core.clone(), tool.check(arguments));
+        let (tools, arguments) = (self.tools.clone(), tool.check(arguments));
         let call = Call { client: caller, tool: name, asked, outcome: CallOutcome::Done, messages: Vec::new() };
-        match &tool.answer {
+        match &tool.handler {
             // On one thread from start to end. While a sync fills the cores, each change of thread waits for its turn.
-            Answer::Local(answer) => {
+            Handler::Local(handler) => {
                 blocking(move || {
-                    let reply = admit(&core, &call.client).and_then(|client| answer(&core, client, arguments?));
-                    record(&core, tool, call, reply)
+                    let reply = run_locally(&tools, handler, &call.client, arguments);
+                    record(&tools, tool, call, reply)
                 })
                 .await
             }
-            Answer::Remote(answer) => {
-                let name = call.client.clone();
-                let reply = async {
-                    let client = core.run(move |core| admit(core, &name)).await?;
-                    answer(core.clone(), client, arguments?).await
-                };
-                let reply = reply.await;
-                blocking(move || record(&core, tool, call, reply)).await
+            Handler::Remote(handler) => {
+                let reply = self.run_remotely(tool, handler, call.client.clone(), arguments).await;
+                blocking(move || record(&tools, tool, call, reply)).await
+            }
+        }
+    }
+
+    /// As [`run_locally`]. A delete cannot be run again, so it looks after changes of access by itself.
+    async fn run_remotely(
+        &self,
+        tool: &Tool,
+        handler: &RemoteHandler,
+        name: String,
+        arguments: Result<Value>,
+    ) -> Result<Reply> {
+        let mut client = blocking_on(&self.tools, move |tools| tools.guard.admit(&name)).await?;
+        let arguments = arguments?;
+        loop {
+            let reply = handler(self.tools.clone(), client.clone(), arguments.clone()).await;
+            if tool.moves_mail() {
+                return reply;
+            }
+            let changed = blocking_on(&self.tools, move |tools| {
+                let changed = changed_access(tools, &client);
+                if !matches!(changed, Ok(None)) {
+                    // Files may have been saved after the owner's change took back the earlier ones.
+                    tools.saved_files.withdraw()?;
+                }
+                changed
+            });
+            match changed.await? {
+                Some(now) => client = now,
+                None => return reply,
             }
         }
     }
 }
 
+/// If the owner changes the caller's access while a tool runs, its answer is dropped, and it runs again or is refused.
+fn run_locally(tools: &MailTools, handler: &LocalHandler, name: &str, arguments: Result<Value>) -> Result<Reply> {
+    let mut client = tools.guard.admit(name)?;
+    let arguments = arguments?;
+    loop {
+        let reply = handler(tools, client.clone(), arguments.clone());
+        match changed_access(tools, &client)? {
+            Some(now) => client = now,
+            None => return reply,
+        }
+    }
+}
+
+/// The client as it is now, if its access is no longer what it was. An error if it has none.
+fn changed_access(tools: &MailTools, earlier: &Client) -> Result<Option<Client>> {
+    let now = tools.guard.admit_again(earlier)?;
+    Ok((!now.has_access_of(earlier)).then_some(now))
+}
+
 /// Logs how `call` ended, and gives what its caller is told.
-fn record(core: &Core, tool: &Tool, call: Call, reply: Result<Reply>) -> Outcome {
+fn record(tools: &MailTools, tool: &Tool, call: Call, reply: Result<Reply>) -> Outcome {
     let call = |outcome, messages| Call { outcome, messages, ..call.clone() };
     let (outcome, calls) = match reply {
         Ok(Reply { outcome, messages, waiting }) => {
@@ -137,22 +202,11 @@ fn record(core: &Core, tool: &Tool, call: Call, reply: Result<Reply>) -> Outcome
             (Outcome::Failure(message), [Some(call(outcome, Vec::new())), None])
         }
     };
-    let recorded = calls.iter().flatten().try_for_each(|call| core.state.record(call));
-    core.ring();
+    let recorded = calls.iter().flatten().try_for_each(|call| tools.state.record(call));
+    tools.changes.notify();
     match recorded {
         // No mail goes out unrecorded. A delete has its journal, and the caller must learn that it happened.
         Err(problem) if !tool.moves_mail() => Outcome::Failure(problem.message),
         _ => outcome,
     }
-}
-
-/// The caller as it stands at this moment, unless it may not call at all.
-pub(crate) fn admit(core: &Core, name: &str) -> Result<Client> {
-    if core.state.paused()? {
-        return Err(Problem::new(
-            Code::NotAllowed,
-            "The user has paused all assistants. Only they can resume, in Postern.",
-        ));
-    }
-    core.client(name)
 }

@@ -7,6 +7,8 @@ use super::args::{Filters, Place};
 use super::coverage::Facts;
 use super::read::Reading;
 use super::render::summary;
+use crate::guard;
+use crate::mailbox::MailboxKey;
 use crate::state::State;
 use crate::{Code, Config, Grant, Home, Paths, Problem, Result};
 
@@ -42,9 +44,14 @@ pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<
     let (shadow, state) = (Shadow::open(&paths.shadow)?, State::open(&paths.state)?);
     let mut accounts: Vec<_> =
         config.file.accounts.iter().map(|own| Facts::new(&shadow, own, None, None)).collect::<Result<_>>()?;
+    guard::bind_old_rows(&shadow, &state, &config)?;
+    let mut scope = guard::scope(&Grant::owner(), &config.file.accounts, &state)?;
     if asked.database.is_some() {
-        let facts = |id: String| Facts { username: id.clone(), id, status: None, missing_folders: Vec::new() };
-        accounts = shadow.accounts()?.into_iter().map(facts).collect();
+        (accounts, scope.accounts) = Default::default();
+        for (id, identity) in shadow.accounts()? {
+            scope.accounts.push(guard::whole_account(&id, &MailboxKey::of(&identity), &state)?);
+            accounts.push(Facts { username: id.clone(), id, status: None, missing_folders: Vec::new() });
+        }
     }
     let given = |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     let filters = Filters {
@@ -62,8 +69,7 @@ pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<
         },
         ..Filters::default()
     };
-    let ids: Vec<_> = accounts.iter().map(|account| account.id.clone()).collect();
-    Grant::owner().view((&shadow, &state), &ids, |view| {
+    guard::view(&shadow, &scope, |view| {
         let reading = Reading { view, accounts, interval: config.sync_interval().as_secs() as i64 };
         let (hits, gaps) = reading.hits(&filters, given(asked.body_words).as_deref().map(Query::parse))?;
         let mut results = Vec::new();

@@ -5,12 +5,12 @@ use postern_content::{is_forward, without_quotes};
 use postern_mail::{Filter, Folder, GroupBy, Hits, Letter, Located, Order, Query, View};
 use serde_json::{Value, json};
 
+use super::MailTools;
 use super::Reply;
 use super::args::{Content, Count, Filters, Group, Nothing, Recent, Search, Sort, Thread};
 use super::coverage::{Facts, coverage};
 use super::filters::note_operators;
 use super::render::{TEXT_PAGE, fitting, list, piece, summary, untrusted, whole_list};
-use crate::core::Core;
 use crate::{Code, Grant, Problem, Result, clip, utc};
 
 /// One caller's look at the mail.
@@ -30,14 +30,14 @@ pub(crate) fn not_found(id: &str) -> Problem {
 }
 
 impl<'a> Reading<'a> {
-    pub fn with<T>(core: &Core, grant: &Grant, work: impl FnOnce(&Reading<'_>) -> Result<T>) -> Result<T> {
+    pub fn with<T>(tools: &MailTools, grant: &Grant, work: impl FnOnce(&Reading<'_>) -> Result<T>) -> Result<T> {
         let mut accounts = Vec::new();
-        for account in core.accounts() {
+        for account in tools.accounts.all() {
             let Some(only) = grant.folders_of(&account.config.id) else { continue };
-            accounts.push(Facts::new(&core.shadow, &account.config, only, Some(account.status()))?);
+            accounts.push(Facts::new(&tools.shadow, &account.config, only, Some(account.status()))?);
         }
-        let interval = core.config().sync_interval().as_secs() as i64;
-        core.view(grant, |view| work(&Reading { view, accounts, interval }))
+        let interval = tools.config.get().sync_interval().as_secs() as i64;
+        tools.guard.view(grant, |view| work(&Reading { view, accounts, interval }))
     }
 
     pub fn accounts(&self, _: Nothing) -> Result<Reply> {

@@ -10,6 +10,7 @@ use postern_setup::{Network, OAuthProvider};
 use serde::{Deserialize, Serialize};
 
 use super::values::{Credential, Pin, blank_is_none, keyword, number};
+use crate::mailbox::{MailboxKey, is_loopback};
 use crate::{Result, Security};
 
 #[serde_with::skip_serializing_none]
@@ -95,10 +96,6 @@ pub(crate) fn check_host(host: &str, security: Security) -> Result<(), String> {
     Ok(())
 }
 
-fn is_loopback(host: &str) -> bool {
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
-}
-
 impl TryFrom<Option<Vec<AccountConfig>>> for Accounts {
     type Error = String;
 
@@ -143,8 +140,8 @@ impl AccountConfig {
         format!("{} at {}", self.username, self.host)
     }
 
-    pub fn is_same_mailbox(&self, other: &Self) -> bool {
-        self.host == other.host && self.port() == other.port() && self.username.eq_ignore_ascii_case(&other.username)
+    pub fn mailbox(&self) -> MailboxKey {
+        MailboxKey::new(&self.username, &self.host)
     }
 
     /// None where the keychain holds it.

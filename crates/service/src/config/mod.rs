@@ -3,6 +3,7 @@
 //! The structs mirror the file, so that saving it adds no key that the owner did not set. Defaults are in the methods.
 
 mod account;
+mod current;
 pub(crate) mod forum;
 mod oauth;
 mod reading;
@@ -17,6 +18,7 @@ use postern_setup::OAuthProvider;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use account::{AccountConfig, Fields, check_host};
+pub(crate) use current::CurrentConfig;
 pub(crate) use oauth::{OAuthClient, built_in_client};
 use reading::{parse, read};
 pub use values::Transport;

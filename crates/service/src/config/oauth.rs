@@ -12,7 +12,7 @@ pub(crate) struct OAuthClient {
     pub client_id: String,
     /// Google's, for an installed app, which by Google's own account is not confidential.
     #[serde(skip_serializing_if = "Option::is_none")]
-    client_secret: Option<String>,
+    pub client_secret: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,4 @@
-//! The command line's way to the owner's API: in process if the database is free, and else through an owner-only
-//! socket to the process that holds it. A connection carries one JSON line each way.
+//! The owner-only socket by which commands reach a running service. A connection carries one JSON line each way.
 
 mod socket;
 
@@ -9,16 +8,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 pub(crate) use socket::Listener;
 
-use crate::core::Mode;
-use crate::{Code, Config, Grant, Home, OwnerApi, Paths, Problem, Result, Service};
+use crate::mode::Mode;
+use crate::{Code, Config, Grant, OwnerApi, Paths, Problem, Result};
 
 const MAX_COMMAND: u64 = 16 << 20;
-/// How long to wait for a service that holds the lock but is still starting, or already stopping.
-const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
@@ -47,9 +44,13 @@ pub enum Command {
         name: String,
         grant: Grant,
     },
-    SetGrant {
+    LastGrant {
         name: String,
-        grant: Grant,
+    },
+    ChangeGrant {
+        name: String,
+        before: Grant,
+        after: Grant,
     },
     RemoveClient {
         name: String,
@@ -67,10 +68,10 @@ pub enum Command {
 
 impl Command {
     /// The answer is one JSON object for each line of output.
-    async fn run(self, owner: &OwnerApi) -> Result<Vec<Value>> {
+    pub(crate) async fn run(self, owner: &OwnerApi) -> Result<Vec<Value>> {
         Ok(match self {
             Self::Identify => vec![
-                json!({"config": owner.core.config().path.to_string_lossy(), "stays": owner.core.mode != Mode::Command}),
+                json!({"config": owner.parts.config.get().path.to_string_lossy(), "stays": owner.parts.mode != Mode::Command}),
             ],
             Self::Status => lines(owner.overview().await?.accounts),
             Self::Sync => {
@@ -85,12 +86,15 @@ impl Command {
             Self::Reject { id } => owner.reject(&id).await.map(|()| vec![json!({"id": id, "state": "rejected"})])?,
             Self::Clients => lines(owner.clients().await?),
             Self::AddClient { name, grant } => owner.add_client(&name, grant).await.map(|()| Vec::new())?,
-            Self::SetGrant { name, grant } => owner.set_grant(&name, grant).await.map(|()| Vec::new())?,
+            Self::LastGrant { name } => lines([owner.last_grant(&name).await?]),
+            Self::ChangeGrant { name, before, after } => {
+                owner.change_grant_alone(&name, before, after).await.map(|()| Vec::new())?
+            }
             Self::RemoveClient { name } => {
                 owner.remove_client(&name).await.map(|()| vec![json!({"name": name, "revoked": true})])?
             }
             Self::Token { name } => vec![
-                json!({"token": owner.token(&name).await?, "name": name, "url": owner.core.url().map(|url| url + "/mcp")}),
+                json!({"token": owner.token(&name).await?, "name": name, "url": owner.parts.publisher.url().map(|url| url + "/mcp")}),
             ],
             Self::Activity { limit } => lines(owner.activity(None, limit).await?),
             Self::Pause { paused } => owner.set_paused(paused).await.map(|()| vec![json!({"paused": paused})])?,
@@ -100,46 +104,6 @@ impl Command {
 
 fn lines<T: Serialize>(items: impl IntoIterator<Item = T>) -> Vec<Value> {
     items.into_iter().map(|item| json!(item)).collect()
-}
-
-/// A command's access to a database, whether or not a service is running on it.
-pub enum Session {
-    Own(Service),
-    Remote(Paths),
-}
-
-impl Session {
-    pub async fn open(home: &Home, config: &Config) -> Result<Self> {
-        let paths = Paths::new(home, config)?;
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            if let Some(service) = Service::try_start(Mode::Command, home, config).await? {
-                return Ok(Self::Own(service));
-            }
-            // Another single command may end at any moment, so it is waited for if that is soon.
-            match holder(&paths, config).await? {
-                Some(Holder::Service) => return Ok(Self::Remote(paths)),
-                Some(Holder::Command) if Instant::now() + PATIENCE > deadline + Duration::from_secs(2) => {
-                    return Ok(Self::Remote(paths));
-                }
-                None if Instant::now() > deadline => return Err(unanswered(&paths)),
-                _ => sleep(Duration::from_millis(50)).await,
-            }
-        }
-    }
-
-    pub async fn run(&self, command: Command) -> Result<Vec<Value>> {
-        match self {
-            Self::Own(service) => command.run(&service.owner()).await,
-            Self::Remote(paths) => ask(paths, &command).await.map_err(|_| unanswered(paths))?,
-        }
-    }
-
-    pub async fn close(self) {
-        if let Self::Own(service) = self {
-            service.stop().await;
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -167,13 +131,7 @@ pub(crate) async fn holder(paths: &Paths, config: &Config) -> Result<Option<Hold
     Ok(Some(if identity["stays"] == true { Holder::Service } else { Holder::Command }))
 }
 
-fn unanswered(paths: &Paths) -> Problem {
-    let message =
-        format!("Another Postern is using {} and did not answer. Try again, or stop it first.", paths.shadow.display());
-    Problem::new(Code::AlreadyRunning, message)
-}
-
-async fn ask(paths: &Paths, command: &Command) -> std::io::Result<Result<Vec<Value>>> {
+pub(crate) async fn ask(paths: &Paths, command: &Command) -> std::io::Result<Result<Vec<Value>>> {
     let mut stream = BufReader::new(socket::connect(paths).await?);
     stream.write_all((serde_json::to_string(command)? + "\n").as_bytes()).await?;
     let mut line = String::new();

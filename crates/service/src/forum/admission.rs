@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use postern_forum::{Error, MaySend};
 
+use super::Forum;
 use super::{is_on, mail, require_on};
-use crate::agent::admit;
-use crate::core::Core;
-use crate::state::Client;
-use crate::{Code, Problem, Result};
+use crate::guard::Client;
+use crate::{Code, Problem, Result, blocking_on};
 
 #[derive(Clone)]
 pub(super) struct Admission {
@@ -24,54 +23,54 @@ pub(super) struct Admission {
 }
 
 impl Admission {
-    pub fn of_call(core: &Core, name: &str) -> Result<Self> {
-        let client = admit(core, name)?;
-        require_on(core)?;
+    pub fn of_call(forum: &Forum, name: &str) -> Result<Self> {
+        let client = forum.guard.admit(name)?;
+        require_on(forum)?;
         if !client.grant.may_use_forum {
             let message = "The user has not allowed you to use the forum. They can allow it in Postern.";
             return Err(Problem::new(Code::NotAllowed, message));
         }
-        let reviewed = mail::is_reviewed(core, &client.grant)?;
+        let reviewed = mail::is_reviewed(forum, &client.grant)?;
         Ok(Self { token: token_of(&client), client: client.name, reviewed, during_pause: false })
     }
 
-    pub fn of_approval(core: &Core, name: &str) -> Result<Self> {
-        require_on(core)?;
-        let client = core.client(name)?;
+    pub fn of_approval(forum: &Forum, name: &str) -> Result<Self> {
+        require_on(forum)?;
+        let client = forum.guard.client(name)?;
         if !client.grant.may_use_forum {
             let message = format!("{name} may no longer use the forum. Allow that, or reject this.");
             return Err(Problem::new(Code::NotAllowed, message));
         }
-        Ok(Self { token: token_of(&client), client: client.name, reviewed: true, during_pause: core.state.paused()? })
+        Ok(Self { token: token_of(&client), client: client.name, reviewed: true, during_pause: forum.state.paused()? })
     }
 
     /// Fails if the call would no longer be admitted on the same terms, or if that cannot be found out.
-    pub fn check(&self, core: &Core) -> Result<()> {
-        let client = if self.during_pause { core.client(&self.client) } else { admit(core, &self.client) };
+    pub fn check(&self, forum: &Forum) -> Result<()> {
+        let client = if self.during_pause { forum.guard.client(&self.client) } else { forum.guard.admit(&self.client) };
         let holds = client.is_ok_and(|client| {
             token_of(&client) == self.token
                 && client.grant.may_use_forum
-                && (self.reviewed || mail::is_reviewed(core, &client.grant) == Ok(false))
+                && (self.reviewed || mail::is_reviewed(forum, &client.grant) == Ok(false))
         });
-        if holds && is_on(core) { Ok(()) } else { Err(Error::Stopped.into()) }
+        if holds && is_on(forum) { Ok(()) } else { Err(Error::Stopped.into()) }
     }
 
     /// For a write, which cannot be dropped half-way: what the hub has taken must still be recorded and reported.
-    pub fn may_send(&self, core: &Arc<Core>) -> MaySend {
-        let (admission, core) = (self.clone(), core.clone());
-        Arc::new(move || admission.check(&core).is_ok())
+    pub fn may_send(&self, forum: &Arc<Forum>) -> MaySend {
+        let (admission, forum) = (self.clone(), forum.clone());
+        Arc::new(move || admission.check(&forum).is_ok())
     }
 
     /// Runs `read` for as long as the admission holds, and gives its answer only if it still does.
-    pub async fn read<T>(&self, core: &Arc<Core>, read: impl Future<Output = postern_forum::Result<T>>) -> Result<T> {
-        let (mut changes, mut read) = (core.changed.subscribe(), pin!(read));
+    pub async fn read<T>(&self, forum: &Arc<Forum>, read: impl Future<Output = postern_forum::Result<T>>) -> Result<T> {
+        let (mut changes, mut read) = (forum.changes.subscribe(), pin!(read));
         loop {
             let answer = tokio::select! {
                 answer = &mut read => Some(answer),
                 Ok(()) = changes.changed() => None,
             };
             let admission = self.clone();
-            core.run(move |core| admission.check(core)).await?;
+            blocking_on(forum, move |forum| admission.check(forum)).await?;
             if let Some(answer) = answer {
                 return Ok(answer?);
             }

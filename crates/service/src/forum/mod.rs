@@ -16,16 +16,38 @@ use std::sync::{Arc, Mutex};
 
 use postern_forum::{Author, Error, Hub, HubAddress, Identity, MaySend, Writer};
 
-pub(crate) use mail::{has_mail, note_mail};
+pub(crate) use mail::has_mail;
 pub(crate) use outbox::approve;
 pub(crate) use server::ForumServer;
 #[cfg(test)]
 pub(crate) use server::definitions;
 pub(crate) use settings::{is_on, own_settings, own_variables, require_on, write_relay_key};
 
+use crate::account::Accounts;
+use crate::changes::Changes;
+use crate::config::CurrentConfig;
 use crate::config::forum::ForumSettings;
-use crate::core::Core;
-use crate::{Code, Problem, Result, lock};
+use crate::guard::Guard;
+use crate::mail_used::MailUsed;
+use crate::mode::Mode;
+use crate::requests::Requests;
+use crate::state::State;
+use crate::{Code, Home, Problem, Result, blocking_on, lock};
+
+/// What the forum server works with.
+pub(crate) struct Forum {
+    pub mode: Mode,
+    pub home: Home,
+    pub state: State,
+    pub config: CurrentConfig,
+    /// For changing the settings.
+    pub accounts: Arc<Accounts>,
+    pub guard: Arc<Guard>,
+    pub requests: Arc<Requests>,
+    pub mail_used: MailUsed,
+    pub changes: Changes,
+    pub hubs: Hubs,
+}
 
 /// The hubs in use. Each remembers peers' keys, and how long it has asked to be left alone.
 #[derive(Default)]
@@ -44,13 +66,13 @@ impl Hubs {
 
 /// The identity, or `None` if its file is yet to be created. Its id is noted, so that reads know it without opening the
 /// file, and so that a file that goes missing is never taken for one that is yet to be created.
-pub(crate) fn identity(core: &Core, settings: &ForumSettings) -> Result<Option<Identity>> {
+pub(crate) fn identity(forum: &Forum, settings: &ForumSettings) -> Result<Option<Identity>> {
     let path = &settings.identity;
     if let Some(identity) = Identity::load(path)? {
-        core.state.note_forum_identity(path, &identity.agent_id(), false)?;
+        forum.state.note_forum_identity(path, &identity.agent_id(), false)?;
         return Ok(Some(identity));
     }
-    if core.state.forum_identity(path)?.is_none() {
+    if forum.state.forum_identity(path)?.is_none() {
         return Ok(None);
     }
     let message = format!(
@@ -62,65 +84,66 @@ pub(crate) fn identity(core: &Core, settings: &ForumSettings) -> Result<Option<I
 }
 
 /// The identity, which is created if there has never been one in that file.
-pub(crate) fn first_identity(core: &Core, settings: &ForumSettings) -> Result<Identity> {
-    if let Some(identity) = identity(core, settings)? {
+pub(crate) fn first_identity(forum: &Forum, settings: &ForumSettings) -> Result<Identity> {
+    if let Some(identity) = identity(forum, settings)? {
         return Ok(identity);
     }
     let identity = Identity::load_or_create(&settings.identity)?;
-    core.state.note_forum_identity(&settings.identity, &identity.agent_id(), true)?;
+    forum.state.note_forum_identity(&settings.identity, &identity.agent_id(), true)?;
     Ok(identity)
 }
 
 /// Creates an identity under a name that no other has had, so that a missing file can still come back.
-pub(crate) fn fresh_identity(core: &Core) -> Result<PathBuf> {
+pub(crate) fn fresh_identity(forum: &Forum) -> Result<PathBuf> {
     let mut number = 1;
     loop {
-        let identity = core.home.data.join(format!("forum-key-{number}.json"));
-        if !identity.exists() && core.state.forum_identity(&identity)?.is_none() {
-            let settings = ForumSettings { identity, ..own_settings(core)? };
-            return first_identity(core, &settings).map(|_| settings.identity);
+        let identity = forum.home.data.join(format!("forum-key-{number}.json"));
+        if !identity.exists() && forum.state.forum_identity(&identity)?.is_none() {
+            let settings = ForumSettings { identity, ..own_settings(forum)? };
+            return first_identity(forum, &settings).map(|_| settings.identity);
         }
         number += 1;
     }
 }
 
 /// The files and folders to erase with everything else. The identity is among them only if Postern made it.
-pub(crate) fn own_files(core: &Core) -> Result<Vec<PathBuf>> {
-    let mut files = mail::own_markers(core);
-    files.extend([spare_folder(core), postern_shim::swarm::key_file(&core.home)]);
-    if let Ok(ForumSettings { identity: path, .. }) = own_settings(core)
+pub(crate) fn own_files(forum: &Forum) -> Result<Vec<PathBuf>> {
+    let mut files = forum.mail_used.own_markers();
+    files.extend([spare_folder(forum), postern_shim::swarm::key_file(&forum.home)]);
+    if let Ok(ForumSettings { identity: path, .. }) = own_settings(forum)
         && let Ok(Some(identity)) = Identity::load(&path)
     {
         files.extend(postern_forum::ledger_files(&path, &identity.agent_id()));
-        if core.state.forum_identity(&path)? == Some((identity.agent_id(), true)) {
+        if forum.state.forum_identity(&path)? == Some((identity.agent_id(), true)) {
             files.push(path);
         }
     }
     Ok(files)
 }
 
-fn spare_folder(core: &Core) -> PathBuf {
-    core.home.data.join("forum")
+fn spare_folder(forum: &Forum) -> PathBuf {
+    forum.home.data.join("forum")
 }
 
 /// Runs `work` with the identity, which is created if need be, and notes the name that it turns out to have.
 pub(crate) async fn as_author<T>(
-    core: &Arc<Core>,
+    forum: &Arc<Forum>,
     settings: &ForumSettings,
     may_send: MaySend,
     work: impl AsyncFnOnce(&Writer) -> postern_forum::Result<T>,
 ) -> Result<T> {
     let own = settings.clone();
-    let (identity, hub) = core.run(move |core| Ok((first_identity(core, &own)?, core.forum.get(&own.hub)?))).await?;
-    let (identity_file, name, spare_folder) = (settings.identity.clone(), settings.name.clone(), spare_folder(core));
+    let (identity, hub) =
+        blocking_on(forum, move |forum| Ok((first_identity(forum, &own)?, forum.hubs.get(&own.hub)?))).await?;
+    let (identity_file, name, spare_folder) = (settings.identity.clone(), settings.name.clone(), spare_folder(forum));
     let writer = Writer::new(hub, Author { identity, identity_file, name, spare_folder }, may_send);
     let outcome = work(&writer).await;
     if let Err(Error::NameTaken(name)) = &outcome {
-        settings::forget_refused_name(core, name).await.unwrap_or_else(|problem| tracing::warn!("{problem}"));
+        settings::forget_refused_name(forum, name).await.unwrap_or_else(|problem| tracing::warn!("{problem}"));
     }
     if let Some(name) = writer.registered_name() {
         let (hub, agent) = (settings.hub.clone(), writer.agent_id());
-        let noted = core.run(move |core| core.state.note_forum_name(hub.as_str(), &agent, &name)).await;
+        let noted = blocking_on(forum, move |forum| forum.state.note_forum_name(hub.as_str(), &agent, &name)).await;
         noted.unwrap_or_else(|problem| tracing::warn!("{problem}"));
     }
     Ok(outcome?)

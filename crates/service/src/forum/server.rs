@@ -8,17 +8,16 @@ use postern_forum::{Answer, Reach, Step};
 use postern_shim::swarm;
 use serde_json::{Map, Value, json};
 
+use super::Forum;
 use super::admission::Admission;
 use super::{outbox, settings};
-use crate::agent::admit;
-use crate::core::Core;
 use crate::state::Call;
-use crate::{CallOutcome, Code, Problem, Result, approvals};
+use crate::{CallOutcome, Code, Problem, Result, blocking_on};
 
 const CHECK_REQUEST: &str = "check_request";
 
 pub(crate) struct ForumServer {
-    pub core: Arc<Core>,
+    pub forum: Arc<Forum>,
 }
 
 /// The answer to `tools/list`.
@@ -78,34 +77,38 @@ impl ForumServer {
             }
         };
         let call = Call { client, tool, asked, outcome, messages: Vec::new() };
-        self.core.run(move |core| core.state.record(&call)).await.unwrap_or_else(|problem| tracing::warn!("{problem}"));
-        self.core.ring();
+        blocking_on(&self.forum, move |forum| forum.state.record(&call))
+            .await
+            .unwrap_or_else(|problem| tracing::warn!("{problem}"));
+        self.forum.changes.notify();
         result
     }
 
     async fn run(&self, name: String, tool: &str, mut arguments: Map<String, Value>) -> Result<(CallOutcome, Answer)> {
-        let (core, relayed) = (&self.core, arguments.shift_remove(swarm::ARGUMENT));
+        let (forum, relayed) = (&self.forum, arguments.shift_remove(swarm::ARGUMENT));
         if tool == CHECK_REQUEST {
             let id = arguments.get("request_id").and_then(Value::as_str).map(|id| id.trim().to_lowercase());
             let id = id.ok_or_else(|| Problem::invalid("request_id is required, as text."))?;
-            let status = core.run(move |core| admit(core, &name).and_then(|_| approvals::status(core, &name, &id)));
+            let status = blocking_on(forum, move |forum| {
+                forum.guard.admit(&name).and_then(|_| forum.requests.status(&name, &id))
+            });
             return Ok((CallOutcome::Done, Answer::json(status.await?)));
         }
-        let admitted = core.run(move |core| {
-            let admission = Admission::of_call(core, &name)?;
-            let settings = settings::for_call(core, relayed)?;
-            let own_id = core.state.forum_identity(&settings.identity)?.map(|(id, _)| id);
+        let admitted = blocking_on(forum, move |forum| {
+            let admission = Admission::of_call(forum, &name)?;
+            let settings = settings::for_call(forum, relayed)?;
+            let own_id = forum.state.forum_identity(&settings.identity)?.map(|(id, _)| id);
             let reach = if admission.reviewed { Reach::Confined { own_id } } else { Reach::Anything };
-            Ok((admission, core.forum.get(&settings.hub)?, reach, settings))
+            Ok((admission, forum.hubs.get(&settings.hub)?, reach, settings))
         });
         let (admission, hub, reach, settings) = admitted.await?;
-        match admission.read(core, postern_forum::begin(&hub, &reach, tool, arguments)).await? {
+        match admission.read(forum, postern_forum::begin(&hub, &reach, tool, arguments)).await? {
             Step::Answered(answer) => Ok((CallOutcome::Done, answer)),
             Step::Drafted(draft) if reach == Reach::Anything => {
-                Ok((CallOutcome::Done, outbox::send(core, &admission, &settings, &draft, None).await?))
+                Ok((CallOutcome::Done, outbox::send(forum, &admission, &settings, &draft, None).await?))
             }
             Step::Drafted(draft) => {
-                let told = core.run(move |core| outbox::queue(core, &admission, settings, draft)).await?;
+                let told = blocking_on(forum, move |forum| outbox::queue(forum, &admission, settings, draft)).await?;
                 Ok((CallOutcome::Waiting, Answer::json(told)))
             }
         }

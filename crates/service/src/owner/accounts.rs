@@ -5,12 +5,16 @@ use postern_mail::sync::Depth;
 use postern_mail::{Error, Secret};
 use postern_setup::{Address, Network, clean_host, clean_username, password_candidates};
 use postern_setup::{OAuthProvider, PasswordKind, Provider, Server};
+use tokio_util::sync::CancellationToken;
 
 use super::secrets;
+use crate::account::no_account;
 use crate::config::{AccountConfig, Fields, Pin, check_host};
-use crate::core::{Core, Mode};
+use crate::mailbox::MailboxKey;
+use crate::mode::Mode;
+use crate::state::State;
 use crate::{AccountForm, Code, Config, Discovery, OAuthOffer, OwnerApi, Problem, Result, Security};
-use crate::{attachments, keychain, trash};
+use crate::{blocking_on, keychain, trash};
 
 /// What the owner asks for, tidied. It changes no setting of an account that the window does not show.
 pub(super) struct Wanted {
@@ -33,7 +37,8 @@ impl OwnerApi {
         let address = address(typed)?;
         let found = postern_setup::discover(&address, Network::from_environment()).await;
         let provider = found.as_ref().and_then(|found| found.provider);
-        let offer = |provider| OAuthOffer { provider, available: self.core.config().oauth_client(provider).is_some() };
+        let offer =
+            |provider| OAuthOffer { provider, available: self.parts.config.get().oauth_client(provider).is_some() };
         Ok(Discovery {
             address: address.to_string(),
             source: found.as_ref().map(|found| found.source),
@@ -54,9 +59,21 @@ impl OwnerApi {
     }
 
     /// Saves nothing until the server has accepted the login and opened INBOX, and the keychain has the password.
-    pub async fn save_account(&self, form: AccountForm) -> Result<()> {
-        let old = form.id.as_deref().map(|id| self.core.account(id)).transpose()?;
-        let mut wanted = Wanted::from_form(&form)?;
+    /// False, with nothing saved, if `cancel` comes before that.
+    pub async fn save_account(&self, form: AccountForm, cancel: CancellationToken) -> Result<bool> {
+        let Some(tried) = cancel.run_until_cancelled(self.try_login(&form)).await else { return Ok(false) };
+        let (wanted, password) = tried?;
+        let store = async |account: AccountConfig| match account.oauth {
+            None => keychain::set_password(&account, password).await,
+            Some(_) => Ok(()),
+        };
+        self.keep_account(&wanted, form.id.as_deref(), store, &cancel).await
+    }
+
+    /// Finds the spelling of user name and password that the server accepts.
+    async fn try_login(&self, form: &AccountForm) -> Result<(Wanted, Secret)> {
+        let old = form.id.as_deref().map(|id| self.parts.accounts.get(id)).transpose()?;
+        let mut wanted = Wanted::from_form(form)?;
         let provider = Provider::of_host(&wanted.server.host);
         let generated = provider.is_some_and(Provider::generates_password);
         let mut passwords: Vec<_> =
@@ -76,99 +93,121 @@ impl OwnerApi {
         let tries: Vec<_> = usernames.iter().flat_map(|name| passwords.iter().map(move |own| (name, own))).collect();
         for (username, password) in tries {
             wanted.server.username.clone_from(username);
-            let account = wanted.settings(old.as_ref(), &self.core.config())?;
+            let account = wanted.settings(old.as_ref(), &self.parts.config.get())?;
             match Reader::check(&account.login(password.clone())).await {
                 Err(error @ Error::LoginRefused(_)) => _ = refusal.get_or_insert(error),
-                checked => {
-                    checked?;
-                    let store = async |account: AccountConfig| match account.oauth {
-                        None => keychain::set_password(&account, password.clone()).await,
-                        Some(_) => Ok(()),
-                    };
-                    return self.keep_account(&wanted, old, store).await;
-                }
+                checked => return Ok(checked.map(|()| (wanted, password.clone()))?),
             }
         }
         Err(refusal.map_or_else(|| Problem::invalid("Enter the account's password."), Problem::from))
     }
 
     /// Writes the settings of an account that has been seen to work, once `store` has put its secret in the keychain.
+    /// `id` is the account that is being edited. False if it is cancelled.
     pub(super) async fn keep_account<Stored: Future<Output = Result<()>>>(
         &self,
         wanted: &Wanted,
-        old: Option<AccountConfig>,
+        id: Option<&str>,
         store: impl FnOnce(AccountConfig) -> Stored,
-    ) -> Result<()> {
-        let core = &self.core;
-        let _editing = core.editing.lock().await;
+        cancel: &CancellationToken,
+    ) -> Result<bool> {
+        let parts = &self.parts;
+        let editor = parts.accounts.editor().await;
         // Accounts may have been added, changed or removed while the server was being asked.
-        let old = old.map(|old| core.account(&old.id)).transpose()?.map(|old| old.config.clone());
-        let new = wanted.settings(old.as_ref(), &core.config())?;
-        if new.password.is_none() {
-            secrets::note(core, &new).await?;
-            store(new.clone()).await?;
+        let config = editor.load().await?;
+        let old = id.map(|id| config.file.accounts.iter().find(|own| own.id == id).ok_or_else(|| no_account(id)));
+        let old = old.transpose()?.cloned();
+        let mut new = wanted.settings(old.as_ref(), &config)?;
+        if old.as_ref().is_none_or(|old| old.mailbox() != new.mailbox()) {
+            new = blocking_on(&parts.state, move |state| with_earlier_choices(state, &new)).await?;
         }
-        let saved = new.clone();
-        let edited = core.edit_config(move |config| {
-            let accounts = &mut config.file.accounts.0;
-            match accounts.iter_mut().find(|account| account.id == saved.id) {
-                Some(account) => *account = saved,
-                None => accounts.push(saved),
+        if cancel.is_cancelled() {
+            return Ok(false);
+        }
+        let saved = async {
+            if new.password.is_none() {
+                secrets::note(parts, &editor, &new).await?;
+                store(new.clone()).await?;
             }
-            Ok(())
-        });
-        let edited = edited.await;
-        secrets::forget_unnamed(core, &[old.as_slice(), std::slice::from_ref(&new)].concat()).await;
-        edited?;
-        if old.is_some() {
-            core.account(&new.id)?.ask(Depth::Full);
+            // The keychain may have kept the owner waiting. Once it has replaced the old secret, there is no way back.
+            let has_replaced = old.as_ref().is_some_and(|old| keychain::entry_name(old) == keychain::entry_name(&new));
+            if cancel.is_cancelled() && !has_replaced {
+                return Ok(false);
+            }
+            editor
+                .change(|config| {
+                    let accounts = &mut config.file.accounts.0;
+                    match accounts.iter_mut().find(|account| account.id == new.id) {
+                        Some(account) => *account = new.clone(),
+                        None => accounts.push(new.clone()),
+                    }
+                    Ok(())
+                })
+                .await
+                .map(|()| true)
+        };
+        let saved = saved.await;
+        secrets::forget_unnamed(parts, &editor, &[old.as_slice(), std::slice::from_ref(&new)].concat()).await;
+        if saved == Ok(true) && old.is_some() {
+            parts.accounts.get(&new.id)?.ask(Depth::Full);
         }
-        Ok(())
+        saved
     }
 
     /// Erases the account's shadow, its saved attachments and its keychain entry. The server is not contacted.
     pub async fn remove_account(&self, id: &str) -> Result<()> {
-        let core = &self.core;
-        let _editing = core.editing.lock().await;
-        // First, since a locked keychain must not leave a secret behind that nothing names any more.
-        match secrets::forget(core, &core.account(id)?.config).await {
-            Err(problem) if problem.code == Code::KeychainMissing && core.mode != Mode::Desktop => {}
-            removed => removed?,
+        let parts = &self.parts;
+        let editor = parts.accounts.editor().await;
+        let account = parts.accounts.get(id)?.config.clone();
+        // A locked keychain must not leave a secret behind that nothing names any more.
+        match secrets::check(&account).await {
+            Err(problem) if problem.code == Code::KeychainMissing && parts.mode != Mode::Desktop => {}
+            checked => checked?,
         }
-        let (id, removed) = (id.to_owned(), id.to_owned());
-        core.edit_config(move |config| {
-            config.file.accounts.0.retain(|account| account.id != removed);
-            Ok(())
-        })
-        .await?;
-        core.run(move |core: &Core| attachments::withdraw(core).and_then(|()| core.state.forget_account(&id))).await?;
-        core.ring();
+        editor
+            .change(|config| {
+                config.file.accounts.0.retain(|account| account.id != id);
+                Ok(())
+            })
+            .await?;
+        secrets::forget_unnamed(parts, &editor, std::slice::from_ref(&account)).await;
+        if let Err(problem) = blocking_on(&parts.state, move |state| state.forget_account(&account.id)).await {
+            tracing::warn!("the removed account's activity could not be erased: {problem}");
+        }
+        parts.changes.notify();
         Ok(())
     }
 
     /// Creates "Postern Trash" on the server, and makes it the account's trash folder.
     pub async fn create_trash_folder(&self, account_id: &str) -> Result<()> {
-        let name = trash::create_folder(&*self.core.account(account_id)?).await?;
+        // No folder is made that the settings could not then name.
+        self.parts.accounts.editor().await.load().await?;
+        let name = trash::create_folder(&*self.parts.accounts.get(account_id)?).await?;
         self.change_account(account_id, |fields| fields.trash_folder = Some(name)).await
     }
 
-    pub(super) async fn change_account(
-        &self,
-        id: &str,
-        change: impl FnOnce(&mut Fields) + Send + 'static,
-    ) -> Result<()> {
-        let _editing = self.core.editing.lock().await;
-        let id = id.to_owned();
-        let edit = move |config: &mut Config| {
+    pub(super) async fn change_account(&self, id: &str, change: impl FnOnce(&mut Fields)) -> Result<()> {
+        let edit = |config: &mut Config| {
             let account = config.file.accounts.0.iter_mut().find(|account| account.id == id);
-            let account = account.ok_or_else(|| Problem::new(Code::NotFound, format!("There is no account {id}.")))?;
+            let account = account.ok_or_else(|| no_account(id))?;
             let mut fields = (**account).clone();
             change(&mut fields);
             *account = checked(fields)?;
             Ok(())
         };
-        self.core.edit_config(edit).await
+        self.parts.accounts.editor().await.change(edit).await
     }
+}
+
+/// A mailbox that is added again gets back its ticked folders and its trash folder, so that no more of it shows.
+fn with_earlier_choices(state: &State, account: &AccountConfig) -> Result<AccountConfig> {
+    let Some(earlier) = state.remembered_choices(&account.mailbox())? else { return Ok(account.clone()) };
+    let trash_folder = earlier.trash_folder.or_else(|| account.trash_folder.clone());
+    checked(Fields {
+        folders: earlier.folders.or_else(|| account.folders.clone()),
+        trash_folder,
+        ..(**account).clone()
+    })
 }
 
 impl Wanted {
@@ -207,10 +246,8 @@ impl Wanted {
         (fields.username, fields.host, fields.port, fields.tls_mode) = (username, host, Some(port), Some(security));
         let account = checked(fields)?;
         // Where two user names lead to one mailbox, the first may have been refused and the second saved.
-        let named_alike = |other: &AccountConfig| {
-            other.host == account.host && other.port() == port && other.username.eq_ignore_ascii_case(&self.name)
-        };
-        if others.iter().any(|other| other.is_same_mailbox(&account) || named_alike(other)) {
+        let by_address = MailboxKey::new(&self.name, &account.host);
+        if others.iter().any(|other| [&account.mailbox(), &by_address].contains(&&other.mailbox())) {
             return Err(Problem::new(Code::DuplicateAccount, format!("{} has been added already.", self.name)));
         }
         Ok(account)

@@ -1,22 +1,37 @@
-//! Deciding what each assistant may see and do. Every change applies to the very next call.
+//! Deciding what each assistant may see and do. Every change applies at once, also to work that is under way.
 
-use postern_mail::find_folder;
+use std::collections::BTreeSet;
 
-use crate::core::{Core, Mode};
-use crate::state::DEFAULT_CLIENT;
-use crate::{AccountFolders, ClientView, Code, Grant, OwnerApi, Problem, Result, attachments, trash, utc};
+use crate::guard::not_connected;
+use crate::mode::Mode;
+use crate::parts::Parts;
+use crate::state::{DEFAULT_CLIENT, SavedFile, StoredClient};
+use crate::{AccountFolders, ClientView, Code, Grant, OwnerApi, Problem, Result, blocking_on, utc};
 
 impl OwnerApi {
     pub async fn clients(&self) -> Result<Vec<ClientView>> {
-        let clients = self.core.run(Core::clients).await?.into_iter();
-        Ok(clients
-            .map(|client| ClientView { name: client.name, grant: client.grant, last_seen: client.last_seen.map(utc) })
-            .collect())
+        blocking_on(&self.parts, |parts| {
+            let files = parts.state.saved_files()?;
+            let views = parts.guard.clients()?.into_iter().map(|client| ClientView {
+                saved_files: count_saved_by(&client.name, &files),
+                name: client.name,
+                grant: client.grant,
+                last_seen: client.last_seen.map(utc),
+            });
+            Ok(views.collect())
+        })
+        .await
     }
 
     pub async fn token(&self, name: &str) -> Result<String> {
         let name = name.to_owned();
-        Ok(self.core.run(move |core| core.client(&name)).await?.token.expose().into())
+        Ok(blocking_on(&self.parts.guard, move |guard| guard.client(&name)).await?.token.expose().into())
+    }
+
+    /// The grant that an assistant has, or had when it was disconnected. For a new name it is the default one.
+    pub async fn last_grant(&self, name: &str) -> Result<Grant> {
+        let name = name.to_owned();
+        blocking_on(&self.parts, move |parts| parts.clients.last_grant(&name)).await
     }
 
     pub async fn add_client(&self, name: &str, grant: Grant) -> Result<()> {
@@ -27,119 +42,110 @@ impl OwnerApi {
         {
             return Err(Problem::invalid("An assistant's name is up to 40 small letters, digits and hyphens."));
         }
-        self.change(move |core| {
-            let added = name != DEFAULT_CLIENT && core.state.add_client(&name, &resolved(core, grant, None)?)?;
-            if added { Ok(()) } else { Err(Problem::invalid(format!("There is an assistant called {name} already."))) }
+        self.change(move |parts| {
+            parts.clients.change(&name, |client| {
+                if client.connected || name == DEFAULT_CLIENT {
+                    return Err(Problem::invalid(format!("There is an assistant called {name} already.")));
+                }
+                client.connected = true;
+                parts.clients.apply(client, &parts.clients.in_force(client), &grant)
+            })
         })
         .await
     }
 
+    /// Applies the changes that turned `before` into `after` to the grant as it is now. No assistant's file is touched.
+    pub async fn change_grant_alone(&self, name: &str, before: Grant, after: Grant) -> Result<()> {
+        self.change_grant_and(name, before, after, |_| Ok(())).await
+    }
+
+    /// As [`OwnerApi::change_grant_alone`], but only if `also` succeeds, which sees the client as it is to be saved.
+    ///
     /// In the app, letting an assistant delete is the owner's click that creates the trash folders.
-    pub async fn set_grant(&self, name: &str, grant: Grant) -> Result<()> {
-        let (name, asked) = (name.to_owned(), grant.clone());
-        let deleted_before = self.change(move |core| {
-            let before = core.client(&name)?.grant;
-            core.state.set_grant(&name, &resolved(core, grant, Some(&before))?)?;
-            Ok(before.may_delete)
+    pub(super) async fn change_grant_and(
+        &self,
+        name: &str,
+        before: Grant,
+        after: Grant,
+        also: impl FnOnce(&StoredClient) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let (name, starts_deleting) = (name.to_owned(), after.may_delete && !before.may_delete);
+        let grant = self.change(move |parts| {
+            parts.guard.client(&name)?;
+            parts.clients.change(&name, |client| {
+                if !client.connected {
+                    return Err(not_connected(&name));
+                }
+                parts.clients.apply(client, &before, &after)?;
+                also(client).map(|()| parts.clients.in_force(client))
+            })
         });
-        if deleted_before.await? || !asked.may_delete || self.core.mode != Mode::Desktop {
-            return Ok(());
-        }
-        for account in self.core.accounts().into_iter().filter(|account| asked.folders_of(&account.config.id).is_some())
-        {
-            let own = account.clone();
-            let obstacle = self.core.run(move |core| trash::obstacle(core, &own)).await?;
-            if account.config.trash_folder.is_none()
-                && obstacle.is_some_and(|obstacle| obstacle.code == Code::TrashNotConfigured)
-                && let Err(problem) = self.create_trash_folder(&account.config.id).await
-            {
-                tracing::warn!(account = account.config.id, "no trash folder could be created: {problem}");
-            }
+        let grant = grant.await?;
+        if starts_deleting && self.parts.mode == Mode::Desktop {
+            self.create_missing_trash_folders(&grant).await;
         }
         Ok(())
     }
 
-    /// Revokes the token. `default` has other ways in and cannot go, so it is left with no access instead.
+    /// Ends the token, and keeps the grant for when the assistant is added again.
     pub async fn remove_client(&self, name: &str) -> Result<()> {
         let name = name.to_owned();
-        self.change(move |core| {
-            core.client(&name)?;
-            core.state.remove_client(&name)?;
-            let grant = Grant { accounts: Some(Vec::new()), ..Grant::default() };
-            if name == DEFAULT_CLIENT { core.state.add_client(&name, &grant).map(drop) } else { Ok(()) }
-        })
-        .await
+        self.change(move |parts| parts.guard.client(&name).and_then(|_| parts.clients.disconnect(&name))).await
     }
 
     pub async fn set_paused(&self, paused: bool) -> Result<()> {
-        self.change(move |core| core.state.set_paused(paused)).await
+        self.change(move |parts| parts.state.set_paused(paused)).await
     }
 
     /// What a grant can be limited to.
     pub async fn folders(&self) -> Result<Vec<AccountFolders>> {
-        self.core
-            .run(|core| {
-                core.view(&Grant::owner(), |view| {
-                    let names = |id: &str| view.folders(Some(id)).iter().map(|folder| folder.name.clone()).collect();
-                    Ok(core
-                        .account_ids()
-                        .into_iter()
-                        .map(|id| AccountFolders { folders: names(&id), account_id: id })
-                        .collect())
-                })
+        blocking_on(&self.parts, |parts| {
+            parts.guard.view(&Grant::owner(), |view| {
+                let of_account = |id: &String| AccountFolders {
+                    account_id: id.clone(),
+                    folders: view.folders(Some(id)).iter().map(|folder| folder.name.clone()).collect(),
+                };
+                Ok(parts.config.get().file.accounts.iter().map(|account| of_account(&account.id)).collect())
             })
-            .await
+        })
+        .await
     }
 
     /// Runs a change to grants or tokens, and makes all that depends on them follow.
     pub(super) async fn change<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Core) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Parts) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.core
-            .run(|core| {
-                let value = work(core)?;
-                core.ring();
-                core.republish()?;
-                attachments::withdraw(core)?;
-                Ok(value)
-            })
-            .await
+        blocking_on(&self.parts, |parts| {
+            parts.lock.check()?;
+            let value = work(parts)?;
+            parts.changes.notify();
+            // The change is in force, so it must not be reported as failed. Upkeep tries both of these again.
+            for followed in [parts.publisher.update(), parts.saved_files.withdraw()] {
+                followed.unwrap_or_else(|problem| tracing::warn!("{problem}"));
+            }
+            Ok(value)
+        })
+        .await
+    }
+
+    /// Where that fails, the account says why it cannot delete.
+    async fn create_missing_trash_folders(&self, grant: &Grant) {
+        for account in self.parts.accounts.all() {
+            let (config, id) = (account.config.clone(), &account.config.id);
+            if config.trash_folder.is_some() || grant.folders_of(id).is_none() {
+                continue;
+            }
+            let obstacle = blocking_on(&self.parts.trash, move |trash| trash.obstacle(&config)).await;
+            if obstacle.is_ok_and(|obstacle| obstacle.is_some_and(|own| own.code == Code::TrashNotConfigured))
+                && let Err(problem) = self.create_trash_folder(id).await
+            {
+                tracing::warn!(account = id, "no trash folder could be created: {problem}");
+            }
+        }
     }
 }
 
-/// Checks a grant, and spells its accounts and folders as they are spelt here. A name that was in it `before` may stay
-/// though it is gone: it shows nothing, and must not stand in the way of another change.
-fn resolved(core: &Core, grant: Grant, before: Option<&Grant>) -> Result<Grant> {
-    let mut grant = grant.checked()?;
-    let ids = core.account_ids();
-    for account in grant.accounts.iter_mut().flatten() {
-        let had =
-            before.and_then(|before| before.accounts.as_ref()?.iter().find(|own| own.account_id == account.account_id));
-        match ids.iter().find(|id| id.to_lowercase() == account.account_id.trim().to_lowercase()) {
-            Some(id) => account.account_id.clone_from(id),
-            None if had.is_some() => continue,
-            None => {
-                return Err(Problem::invalid(format!(
-                    "There is no account {}. There are: {}.",
-                    account.account_id,
-                    ids.join(", ")
-                )));
-            }
-        }
-        let known = core.shadow.folders(&account.account_id)?;
-        for name in account.folders.iter_mut().flatten() {
-            if had.and_then(|had| had.folders.as_ref()).is_some_and(|folders| folders.contains(name)) {
-                continue;
-            }
-            let unknown = || {
-                Problem::invalid(format!(
-                    "Postern knows no folder {name} in {}. Sync first if it is new.",
-                    account.account_id
-                ))
-            };
-            *name = find_folder(&known, name).ok_or_else(unknown)?.name.clone();
-        }
-    }
-    Ok(grant)
+pub(super) fn count_saved_by(client: &str, files: &[SavedFile]) -> u32 {
+    files.iter().filter(|file| file.client == client).map(|file| &file.path).collect::<BTreeSet<_>>().len() as u32
 }

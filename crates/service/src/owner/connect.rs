@@ -4,82 +4,95 @@ use std::path::Path;
 
 use postern_setup::assistants::{Entry, Places, Shim, manual_settings};
 
-use crate::core::Core;
-use crate::state::Client;
-use crate::{Assistant, AssistantView, Code, Grant, HttpAccess, ManualSetting, OwnerApi, Problem, Result, utc};
+use super::assistants::count_saved_by;
+use crate::guard::Client;
+use crate::parts::Parts;
+use crate::state::{SavedFile, StoredClient};
+use crate::{Assistant, AssistantView, Code, Grant, HttpAccess, ManualSetting, OwnerApi, Problem, Result};
+use crate::{blocking_on, utc};
 
 impl OwnerApi {
-    /// Lets the assistant read mail. A grant that it has already stays as it is, unless that was for the forum alone.
+    /// Lets the assistant read mail, under the grant that it had before if it ever had one.
     pub async fn connect(&self, assistant: Assistant) -> Result<()> {
-        self.change(move |core| {
-            let (name, places) = (assistant.client_name(), places()?);
-            let forum_alone = assistant.entries(&places)? == [Entry::Forum];
-            assistant.connect(&places, Entry::Mail, &shim()?)?;
-            if !core.state.add_client(name, &Grant::default())? && forum_alone {
-                let grant = core.client(name)?.grant;
-                if grant.sees_no_mail() {
-                    core.state.set_grant(name, &Grant { accounts: None, forum_unreviewed: false, ..grant })?;
+        self.change(move |parts| {
+            parts.clients.change(assistant.client_name(), |client| {
+                let (places, shim) = (places()?, shim()?);
+                assistant.connect(&places, Entry::Mail, &shim)?;
+                if client.grant.may_use_forum && !client.connected {
+                    assistant.connect(&places, Entry::Forum, &shim)?;
                 }
+                (client.connected, client.for_mail) = (true, true);
+                client.grant.forum_unreviewed &= client.grant.sees_no_mail();
+                Ok(())
+            })
+        })
+        .await
+    }
+
+    /// Ends the token for mail and forum alike, even if the assistant's own file cannot be changed. The grant is kept.
+    pub async fn disconnect(&self, assistant: Assistant) -> Result<()> {
+        self.change(move |parts| parts.clients.change(assistant.client_name(), StoredClient::disconnect)).await?;
+        self.change(move |_| Ok(assistant.disconnect(&places()?, &Entry::ALL)?)).await.map_err(|problem| Problem {
+            message: format!("It is disconnected, but its entry is still in its settings. {problem}"),
+            ..problem
+        })
+    }
+
+    /// As [`OwnerApi::change_grant_alone`], and the forum's entry in the assistant's own settings follows.
+    pub async fn change_grant(&self, name: &str, before: Grant, after: Grant) -> Result<()> {
+        let assistant = Assistant::ALL.into_iter().find(|assistant| assistant.client_name() == name);
+        let Some(assistant) = assistant.filter(|_| before.may_use_forum != after.may_use_forum) else {
+            return self.change_grant_alone(name, before, after).await;
+        };
+        if after.may_use_forum {
+            let add_entry = move |_: &StoredClient| Ok(assistant.connect(&places()?, Entry::Forum, &shim()?)?);
+            return self.change_grant_and(name, before, after, add_entry).await;
+        }
+        self.change_grant_and(name, before, after, |_| Ok(())).await?;
+        self.set_forum_connected(assistant, false).await
+    }
+
+    /// An assistant that is connected to the forum alone sees no mail, and is disconnected when that is taken away.
+    pub async fn set_forum_connected(&self, assistant: Assistant, connected: bool) -> Result<()> {
+        self.change(move |parts| {
+            parts.clients.change(assistant.client_name(), |client| {
+                client.grant.may_use_forum = connected;
+                if connected {
+                    client.for_mail &= client.connected;
+                    client.connected = true;
+                    return Ok(assistant.connect(&places()?, Entry::Forum, &shim()?)?);
+                }
+                client.grant.forum_unreviewed = false;
+                if client.for_mail { Ok(()) } else { client.disconnect() }
+            })?;
+            // Taking access away never waits for a file. An entry that stays behind is refused whatever it calls.
+            if !connected
+                && let Err(problem) = places().and_then(|own| Ok(assistant.disconnect(&own, &[Entry::Forum])?))
+            {
+                tracing::warn!("{problem}");
             }
             Ok(())
         })
         .await
     }
 
-    /// Takes away mail and forum alike. The token is revoked even if the assistant's own file cannot be changed.
-    pub async fn disconnect(&self, assistant: Assistant) -> Result<()> {
-        self.change(move |core| core.state.remove_client(assistant.client_name())).await?;
-        self.change(move |_| Ok(assistant.disconnect(&places()?, &Entry::ALL)?)).await
-    }
-
-    /// An assistant that is connected to the forum alone sees no mail.
-    pub async fn set_forum_connected(&self, assistant: Assistant, connected: bool) -> Result<()> {
-        let name = assistant.client_name();
-        if connected {
-            return self
-                .change(move |core| {
-                    assistant.connect(&places()?, Entry::Forum, &shim()?)?;
-                    core.state.add_client(name, &Grant { accounts: Some(Vec::new()), ..Grant::default() })?;
-                    core.state.set_grant(name, &Grant { may_use_forum: true, ..core.client(name)?.grant })
-                })
-                .await;
-        }
-        self.change(move |core| match core.clients()?.into_iter().find(|client| client.name == name) {
-            Some(client) if client.grant.sees_no_mail() => core.state.remove_client(name),
-            Some(Client { grant, .. }) => {
-                core.state.set_grant(name, &Grant { may_use_forum: false, forum_unreviewed: false, ..grant })
-            }
-            None => Ok(()),
-        })
-        .await?;
-        self.change(move |_| Ok(assistant.disconnect(&places()?, &[Entry::Forum])?)).await
-    }
-
     pub async fn http_access(&self) -> Result<HttpAccess> {
-        Ok(HttpAccess { url: origin(&self.core)? + "/mcp", token: self.token(Assistant::Other.client_name()).await? })
+        Ok(HttpAccess { url: origin(&self.parts)? + "/mcp", token: self.token(Assistant::Other.client_name()).await? })
     }
 
     /// What to copy into [`Assistant::Other`], once that is connected.
     pub async fn manual_settings(&self) -> Result<Vec<ManualSetting>> {
-        self.core
-            .run(|core| {
-                let client = core.client(Assistant::Other.client_name())?;
-                let entries = if client.grant.may_use_forum { &Entry::ALL[..] } else { &[Entry::Mail] };
-                Ok(manual_settings(entries, &shim()?, &origin(core)?, client.token.expose()))
-            })
-            .await
-    }
-
-    /// Allowing it creates the trash folder in each account that has none. Where that fails, the account says why.
-    pub async fn allow_delete(&self, assistant: Assistant, allowed: bool) -> Result<()> {
-        let name = assistant.client_name();
-        let grant = self.core.run(move |core| core.client(name)).await?.grant;
-        self.set_grant(name, Grant { may_delete: allowed, ..grant }).await
+        blocking_on(&self.parts, |parts| {
+            let client = parts.guard.client(Assistant::Other.client_name())?;
+            let entries = if client.grant.may_use_forum { &Entry::ALL[..] } else { &[Entry::Mail] };
+            Ok(manual_settings(entries, &shim()?, &origin(parts)?, client.token.expose()))
+        })
+        .await
     }
 }
 
 /// An assistant's own file is read only while it has a grant.
-pub(super) fn views(clients: &[Client]) -> Vec<AssistantView> {
+pub(super) fn views(clients: &[Client], files: &[SavedFile]) -> Vec<AssistantView> {
     let places = Places::find();
     let view = |assistant: Assistant| {
         let client = clients.iter().find(|client| client.name == assistant.client_name());
@@ -100,6 +113,7 @@ pub(super) fn views(clients: &[Client]) -> Vec<AssistantView> {
             may_delete: client.is_some_and(|client| client.grant.may_delete),
             grant: client.map(|client| client.grant.clone()),
             last_seen: client.and_then(|client| client.last_seen).map(utc),
+            saved_files: count_saved_by(assistant.client_name(), files),
             fault: entries.err(),
         }
     };
@@ -132,6 +146,6 @@ fn shim() -> Result<Shim> {
     Ok(Shim { program: text.into(), env })
 }
 
-fn origin(core: &Core) -> Result<String> {
-    core.url().ok_or_else(|| Problem::new(Code::NotFound, "Postern is not serving."))
+fn origin(parts: &Parts) -> Result<String> {
+    parts.publisher.url().ok_or_else(|| Problem::new(Code::NotFound, "Postern is not serving."))
 }

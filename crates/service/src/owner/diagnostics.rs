@@ -7,12 +7,12 @@ use postern_setup::Provider;
 use serde_json::{Value, json};
 
 use super::{settings, status};
-use crate::{AccountView, AssistantView, OwnerApi, Problem, Result};
+use crate::{AccountView, AssistantView, OwnerApi, Problem, Result, blocking_on};
 
 impl OwnerApi {
     pub async fn diagnostics(&self) -> Result<String> {
         let (overview, settings) =
-            self.core.run(|core| Ok((status::overview(core)?, settings::settings(core)?))).await?;
+            blocking_on(&self.parts, |parts| Ok((status::overview(parts)?, settings::settings(parts)?))).await?;
         let report = json!({
             "format": 1,
             "postern": env!("CARGO_PKG_VERSION"),

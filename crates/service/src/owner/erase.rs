@@ -6,12 +6,13 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use postern_setup::assistants::Entry;
+use postern_setup::assistants::{Entry, Places};
 
 use super::connect::places;
 use super::secrets;
-use crate::core::Core;
-use crate::{Assistant, OwnerApi, Problem, Result, attachments, forum};
+use crate::parts::Parts;
+use crate::state::StoredClient;
+use crate::{Assistant, OwnerApi, Problem, Result, blocking_on, forum};
 
 /// What is left to remove when the service has stopped.
 #[must_use]
@@ -23,44 +24,58 @@ pub struct Erasure {
 }
 
 impl OwnerApi {
-    /// All that can be done while the service runs. After a failure, such as a locked keychain, it can be tried again.
+    /// All that can be done while the service runs. What is likely to fail is tried first, without a change: so a
+    /// locked keychain, or an assistant's file that cannot be edited, leaves everything as it was.
     pub async fn disconnect_everything(&self) -> Result<Erasure> {
-        let core = &self.core;
-        self.change(disconnect_assistants).await??;
-        let _editing = core.editing.lock().await;
-        secrets::forget_all(core).await?;
+        let (parts, places) = (&self.parts, places()?);
+        let editor = parts.accounts.editor().await;
+        secrets::check_all(parts).await?;
+        blocking_on(parts, move |parts| remove_entries(parts, &places)).await?;
+        secrets::forget_all(parts, &editor).await?;
+        blocking_on(parts, |parts| {
+            for client in parts.state.clients()? {
+                parts.clients.change(&client.name, StoredClient::disconnect)?;
+            }
+            parts.publisher.update()
+        })
+        .await?;
         // This overwrites the mail in the shadow, which removing the file would not.
-        let mut config = (*core.config()).clone();
+        let mut config = (*parts.config.get()).clone();
         config.file.accounts.0.clear();
-        core.adopt(config).await?;
-        core.run(|core| attachments::withdraw(core).and_then(|()| Erasure::of(core))).await
+        editor.adopt(config).await?;
+        blocking_on(parts, |parts| parts.saved_files.withdraw().and_then(|()| Erasure::of(parts))).await
     }
 }
 
-/// The inner failure is that of an assistant's own file. Every token has been revoked by then.
-fn disconnect_assistants(core: &Core) -> Result<Result<()>> {
-    let (clients, places) = (core.state.clients()?, places()?);
-    clients.iter().try_for_each(|client| core.state.remove_client(&client.name))?;
-    let undo = |assistant: Assistant| {
-        let removed = assistant.disconnect(&places, &Entry::ALL);
-        // A broken file of an assistant that is not connected does not stand in the way.
-        if clients.iter().any(|client| client.name == assistant.client_name()) || removed.is_ok() {
-            removed.and_then(|()| assistant.remove_backups(&places))?;
+/// Takes Postern out of all assistants' settings, or out of none if one of the files cannot be edited.
+fn remove_entries(parts: &Parts, places: &Places) -> Result<()> {
+    let clients = parts.guard.clients()?;
+    let mut editable = Vec::new();
+    for assistant in Assistant::ALL {
+        let is_connected = clients.iter().any(|client| client.name == assistant.client_name());
+        match assistant.check_editable(places) {
+            Ok(()) => editable.push(assistant),
+            Err(error) if is_connected || assistant.mentions_postern(places) => return Err(error.into()),
+            // A broken file that has nothing of ours does not stand in the way.
+            Err(_) => {}
         }
-        Ok(())
-    };
-    Ok(Assistant::ALL.map(undo).into_iter().collect())
+    }
+    for assistant in editable {
+        assistant.disconnect(places, &Entry::ALL)?;
+        assistant.remove_backups(places)?;
+    }
+    Ok(())
 }
 
 impl Erasure {
-    fn of(core: &Core) -> Result<Self> {
-        let (home, paths, config) = (&core.home, &core.paths, core.config());
+    fn of(parts: &Parts) -> Result<Self> {
+        let (home, paths, config) = (&parts.home, &parts.paths, parts.config.get());
         let mut files = paths.databases();
         files.extend([paths.lock.clone(), config.path.clone(), config.backup_path()]);
         files.extend(["postern.log", "postern.old.log"].map(|name| home.logs.join(name)));
         files.extend(["json", "lock", "sock"].map(|kind| home.run.join(format!("{}.{kind}", paths.key))));
         files.extend(["desktop-ran", "desktop-quit"].map(|name| home.run.join(name)));
-        files.extend(forum::own_files(core)?);
+        files.extend(forum::own_files(&parts.forum)?);
 
         let is_inside = |folder: &&Path| folder.starts_with(&home.data) || folder.starts_with(&home.run);
         let mut folders: Vec<_> =

@@ -3,13 +3,14 @@
 use postern_mail::imap::Reader;
 use postern_mail::{Error, Secret};
 use postern_setup::Server;
-use postern_setup::oauth::{self, Authorization, Client};
+use postern_setup::oauth::{self, Authorization, Client, Tokens};
+use tokio_util::sync::CancellationToken;
 
 use super::accounts::{Wanted, WayIn, address};
 use crate::config::AccountConfig;
 use crate::{Code, OwnerApi, Problem, Result, Security, SignInForm, tokens};
 
-/// A sign-in that waits for the owner. Dropping it, or the future of [`PendingSignIn::finish`], cancels it.
+/// A sign-in that waits for the owner. Dropping it cancels it.
 pub struct PendingSignIn {
     owner: OwnerApi,
     wanted: Wanted,
@@ -20,13 +21,13 @@ pub struct PendingSignIn {
 
 impl OwnerApi {
     pub async fn begin_sign_in(&self, form: SignInForm) -> Result<PendingSignIn> {
-        let config = self.core.config();
+        let config = self.parts.config.get();
         let client = config.oauth_client(form.provider).ok_or_else(|| {
             let message =
                 format!("This build of Postern is not registered with {:?}: it has no client id.", form.provider);
             Problem::new(Code::NoOauthClient, message)
         })?;
-        let old = form.id.as_deref().map(|id| self.core.account(id)).transpose()?.map(|old| old.config.clone());
+        let old = form.id.as_deref().map(|id| self.parts.accounts.get(id)).transpose()?.map(|old| old.config.clone());
         let address = address(old.as_ref().map_or(&form.address, |old| &old.username))?;
         // Another spelling of the user name would count as another mailbox, and be synced again.
         let username = old.as_ref().map_or_else(|| address.to_string(), |old| old.username.clone());
@@ -44,27 +45,36 @@ impl PendingSignIn {
         self.authorization.url()
     }
 
-    /// Saves nothing until the server has accepted the token and opened INBOX.
-    pub async fn finish(self) -> Result<()> {
+    /// Saves nothing until the server has accepted the token and opened INBOX. False, with nothing saved, if `cancel`
+    /// comes before that.
+    pub async fn finish(self, cancel: CancellationToken) -> Result<bool> {
         let Self { owner, wanted, old, client, authorization } = self;
-        let granted = authorization.finish().await.map_err(|error| match error {
-            oauth::Error::Revoked => oauth::Error::Failed("the provider did not accept its own code".into()),
-            other => other,
-        })?;
-        let login = wanted.settings(old.as_ref(), &owner.core.config())?.login(Secret::new(&granted.access));
-        Reader::check(&login).await.map_err(|error| match error {
-            // Microsoft accepts the token of any of the user's accounts, and then opens no folder.
-            Error::TokenRefused(text) | Error::Refused { text, .. } => Problem::new(
-                Code::SignInFailed,
-                format!("The mailbox did not open ({text}). Sign in as {}, and check that IMAP is on.", wanted.name),
-            ),
-            other => other.into(),
-        })?;
-        // From here on it runs to its end, so that a late Cancel leaves no token without an account.
-        let keep = async move {
-            let store = async |account: AccountConfig| tokens::store(&account, &client, granted).await;
-            owner.keep_account(&wanted, old, store).await
-        };
-        tokio::spawn(keep).await.map_err(|_| Problem::new(Code::SignInFailed, "The sign-in was cut off. Try again."))?
+        let tried = cancel.run_until_cancelled(try_token(&owner, &wanted, old.as_ref(), authorization)).await;
+        let Some(granted) = tried.transpose()? else { return Ok(false) };
+        let store = async |account: AccountConfig| tokens::store(&account, &client, granted).await;
+        owner.keep_account(&wanted, old.as_ref().map(|old| old.id.as_str()), store, &cancel).await
     }
+}
+
+/// Waits for the provider's answer, and proves that its token opens the mailbox.
+async fn try_token(
+    owner: &OwnerApi,
+    wanted: &Wanted,
+    old: Option<&AccountConfig>,
+    authorization: Authorization,
+) -> Result<Tokens> {
+    let granted = authorization.finish().await.map_err(|error| match error {
+        oauth::Error::Revoked => oauth::Error::Failed("the provider did not accept its own code".into()),
+        other => other,
+    })?;
+    let login = wanted.settings(old, &owner.parts.config.get())?.login(Secret::new(&granted.access));
+    Reader::check(&login).await.map_err(|error| match error {
+        // Microsoft accepts the token of any of the user's accounts, and then opens no folder.
+        Error::TokenRefused(text) | Error::Refused { text, .. } => Problem::new(
+            Code::SignInFailed,
+            format!("The mailbox did not open ({text}). Sign in as {}, and check that IMAP is on.", wanted.name),
+        ),
+        other => other.into(),
+    })?;
+    Ok(granted)
 }

@@ -3,35 +3,37 @@
 use super::connect;
 use crate::account::Account;
 use crate::agent::Facts;
-use crate::core::Core;
-use crate::{AccountView, Code, Grant, Overview, OwnerApi, Problem, Result, SyncState, trash, utc};
+use crate::parts::Parts;
+use crate::{AccountView, Code, Grant, Overview, OwnerApi, Problem, Result, SyncState, blocking_on, guard, utc};
 
 impl OwnerApi {
     pub async fn overview(&self) -> Result<Overview> {
-        self.core.run(overview).await
+        blocking_on(&self.parts, |parts| overview(parts)).await
     }
 }
 
-pub(super) fn overview(core: &Core) -> Result<Overview> {
-    let clients = core.clients()?;
+pub(super) fn overview(parts: &Parts) -> Result<Overview> {
+    let clients = parts.guard.clients()?;
     let deleting =
         |id: &str| clients.iter().any(|client| client.grant.may_delete && client.grant.folders_of(id).is_some());
     let accounts =
-        core.accounts().into_iter().map(|account| account_view(core, &account, deleting(&account.config.id)));
+        parts.accounts.all().into_iter().map(|account| account_view(parts, &account, deleting(&account.config.id)));
     Ok(Overview {
         accounts: accounts.collect::<Result<_>>()?,
-        assistants: connect::views(&clients),
-        paused: core.state.paused()?,
-        waiting: core.state.count_waiting()?,
+        assistants: connect::views(&clients, &parts.state.saved_files()?),
+        paused: parts.state.paused()?,
+        waiting: parts.state.count_waiting()?,
+        unerased: parts.accounts.unerased(),
     })
 }
 
 /// `deleting` is whether any assistant may delete in it.
-fn account_view(core: &Core, account: &Account, deleting: bool) -> Result<AccountView> {
+fn account_view(parts: &Parts, account: &Account, deleting: bool) -> Result<AccountView> {
     let (config, status) = (&account.config, account.status());
-    let facts = Facts::new(&core.shadow, config, None, None)?;
-    let delete_blocked = if deleting { trash::obstacle(core, account)? } else { None };
-    Grant::owner().view((&core.shadow, &core.state), std::slice::from_ref(&config.id), |view| {
+    let facts = Facts::new(&parts.shadow, config, None, None)?;
+    let delete_blocked = if deleting { parts.trash.obstacle(config)? } else { None };
+    let scope = guard::scope(&Grant::owner(), std::slice::from_ref(config), &parts.state)?;
+    guard::view(&parts.shadow, &scope, |view| {
         let folders = view.folders(None);
         let (synced, backlog) = (view.count(&folders)?.total as u32, view.backlog(&folders)?);
         let fault =

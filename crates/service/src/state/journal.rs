@@ -1,90 +1,186 @@
-//! The trash journal: where each deleted message came from, and how many deletes a client has left.
+//! The rows of the trash journal: which mail is deleted, where it came from, and where it was last seen.
 
-use postern_mail::{Fingerprint, Located, now};
+use postern_mail::{Fingerprint, FolderMark, Located, now};
+use rusqlite::Connection;
 
-use super::{DAY, HOUR, State};
-use crate::Result;
-
-/// Deletes that follow each other within this time are one batch for the owner to undo.
-const BATCH_GAP: i64 = 10 * 60;
+use super::{DAY, State, from_json, to_json, transaction};
+use crate::mailbox::MailboxKey;
+use crate::{Result, lock};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Deletion {
     pub id: i64,
     pub fingerprint: Fingerprint,
     pub size: u32,
-    pub origin: String,
+    /// None for mail that got into a trash folder in another way.
+    pub author: Option<Author>,
+    pub at: i64,
+    /// False once the message is known not to be in the trash. The entry is then kept for a day, in case a MOVE whose
+    /// answer was lost turns out to have worked after all.
+    pub hiding: bool,
+    /// The folder in which it was last seen. The name is empty if that folder has gone.
+    pub holder: FolderMark,
+    /// The folders that had a copy when it was deleted.
+    pub elsewhere: Vec<FolderMark>,
+}
+
+/// Which assistant deleted a message, and from which folder.
+#[derive(Debug, Clone)]
+pub(crate) struct Author {
     pub client: String,
     pub batch: u32,
-    pub at: i64,
+    pub origin: String,
+}
+
+/// A move that is about to be sent.
+pub(crate) struct NewDeletion {
+    pub copy: Located,
+    pub client: String,
+    pub batch: u32,
+    pub trash: FolderMark,
+    /// The request that the owner approved, and the id under which it names the message.
+    pub request: Option<(String, String)>,
+    /// Whether this repeats a move whose answer was lost.
+    pub is_repeat: bool,
+}
+
+/// What a sync has shown of a deleted message.
+pub(crate) enum Sighting {
+    /// In a trash folder, with no entry yet.
+    New {
+        fingerprint: Fingerprint,
+        size: u32,
+        holder: FolderMark,
+        elsewhere: Vec<FolderMark>,
+    },
+    Held {
+        entry: i64,
+        holder: FolderMark,
+    },
+    Left {
+        entry: i64,
+    },
 }
 
 impl State {
-    pub fn trash_folders(&self, account: &str) -> Result<Vec<String>> {
-        self.rows("SELECT name FROM trash_folders WHERE account = ?", [account], |row| row.get(0))
-    }
-
-    pub fn add_trash_folder(&self, account: &str, name: &str) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO trash_folders VALUES (?, ?)", [account, name]).map(drop)
-    }
-
-    pub fn deletions(&self, account: &str) -> Result<Vec<Deletion>> {
-        let sql = "SELECT id, fingerprint, size, origin, client, batch, at FROM journal WHERE account = ?";
-        self.rows(sql, [account], |row| {
-            let (id, fingerprint, size, origin, client, batch, at) = row.try_into()?;
-            Ok(Deletion { id, fingerprint, size, origin, client, batch, at })
+    pub fn deletions(&self, mailbox: &MailboxKey) -> Result<Vec<Deletion>> {
+        let sql = "SELECT id, fingerprint, size, at, hiding, holder, elsewhere, client, batch, origin
+                   FROM journal WHERE mailbox = ?";
+        self.rows(sql, [mailbox], |row| {
+            let author = match row.get(7)? {
+                Some(client) => Some(Author { client, batch: row.get(8)?, origin: row.get(9)? }),
+                None => None,
+            };
+            Ok(Deletion {
+                id: row.get(0)?,
+                fingerprint: row.get(1)?,
+                size: row.get(2)?,
+                at: row.get(3)?,
+                hiding: row.get(4)?,
+                holder: from_json(row, 5)?,
+                elsewhere: from_json(row, 6)?,
+                author,
+            })
         })
     }
 
+    pub fn last_deletion(&self) -> Result<i64> {
+        Ok(self.row("SELECT coalesce(max(id), 0) FROM journal", [], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// The folders in which hidden mail was last seen.
+    pub fn holders(&self, mailbox: &MailboxKey) -> Result<Vec<FolderMark>> {
+        let sql = "SELECT DISTINCT holder FROM journal WHERE mailbox = ? AND hiding";
+        self.rows(sql, [mailbox], |row| from_json(row, 0))
+    }
+
     /// The messages that are hidden because a delete of them has at least begun.
-    pub fn deleted(&self, account: &str) -> Result<Vec<Fingerprint>> {
-        self.rows("SELECT fingerprint FROM journal WHERE account = ? AND hiding", [account], |row| row.get(0))
+    pub fn deleted(&self, mailbox: &MailboxKey) -> Result<Vec<Fingerprint>> {
+        let mut hidden = lock(&self.hidden);
+        if let Some(known) = hidden.get(mailbox) {
+            return Ok(known.clone());
+        }
+        let sql = "SELECT fingerprint FROM journal WHERE mailbox = ? AND hiding";
+        let deleted = self.rows(sql, [mailbox], |row| row.get(0))?;
+        hidden.insert(mailbox.clone(), deleted.clone());
+        Ok(deleted)
     }
 
-    /// Notes a move that is about to be sent. False if another delete of the message came first.
-    pub fn begin_deletion(&self, mail: &Located, client: &str, batch: u32) -> Result<bool> {
-        let sql = "INSERT OR REPLACE INTO journal SELECT NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, 1
-                   WHERE NOT EXISTS (SELECT 1 FROM journal WHERE account = ?1 AND fingerprint = ?2 AND hiding)";
-        let folder = &mail.folder;
-        Ok(self.execute(sql, (&folder.account, mail.fingerprint, mail.size, &folder.name, client, batch, now()))? > 0)
+    /// Returns the new entry, or None if another delete of the message came first.
+    pub fn begin_deletion(
+        &self,
+        mailbox: &MailboxKey,
+        new: &NewDeletion,
+        elsewhere: &[FolderMark],
+    ) -> Result<Option<i64>> {
+        let NewDeletion { copy, client, batch, trash, request, is_repeat } = new;
+        self.change_journal(|db| {
+            let sql = "SELECT 1 FROM journal WHERE mailbox = ? AND fingerprint = ? AND hiding";
+            if !is_repeat && db.prepare_cached(sql)?.exists((mailbox, copy.fingerprint))? {
+                return Ok(None);
+            }
+            let (holder, elsewhere) = (to_json(trash)?, to_json(&elsewhere)?);
+            let values =
+                (mailbox, copy.fingerprint, copy.size, &copy.folder.name, client, batch, now(), holder, elsewhere);
+            let sql = "INSERT OR REPLACE INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)";
+            let entry = db.prepare_cached(sql)?.insert(values)?;
+            if let Some((request, mail_id)) = request {
+                db.execute("INSERT OR REPLACE INTO request_moves VALUES (?, ?, ?, 0, 0)", (request, mail_id, entry))?;
+            }
+            Ok(Some(entry))
+        })
     }
 
-    /// Lets messages show again, if they were deleted no later than entry `up_to`. Their origin is kept for a day,
-    /// in case a MOVE whose answer was lost turns out to have worked after all.
-    pub fn stop_hiding(&self, account: &str, messages: &[Fingerprint], up_to: i64) -> Result<()> {
-        self.transaction(|db| {
-            for fingerprint in messages {
-                let sql = "UPDATE journal SET hiding = 0 WHERE account = ? AND fingerprint = ? AND id <= ?";
-                db.execute(sql, (account, fingerprint, up_to))?;
-                let sql = "DELETE FROM journal WHERE account = ? AND fingerprint = ? AND NOT hiding AND at < ?";
-                db.execute(sql, (account, fingerprint, now() - DAY))?;
+    /// Notes that the server has moved an entry's message. If a power cut loses this, the move is only checked again.
+    pub fn confirm_deletion(&self, entry: i64) -> Result<()> {
+        transaction(&self.quick, |db| confirm(db, entry))
+    }
+
+    pub fn note_sightings(&self, mailbox: &MailboxKey, sightings: &[Sighting]) -> Result<()> {
+        if sightings.is_empty() {
+            return Ok(());
+        }
+        self.change_journal(|db| {
+            for sighting in sightings {
+                match sighting {
+                    Sighting::New { fingerprint, size, holder, elsewhere } => {
+                        let sql = "INSERT OR IGNORE INTO journal VALUES (NULL, ?, ?, ?, NULL, NULL, NULL, ?, 1, ?, ?)";
+                        let values = (mailbox, fingerprint, size, now(), to_json(holder)?, to_json(elsewhere)?);
+                        db.prepare_cached(sql)?.execute(values)?
+                    }
+                    Sighting::Held { entry, holder } => {
+                        let sql = "UPDATE journal SET hiding = 1, holder = ? WHERE id = ?";
+                        db.prepare_cached(sql)?.execute((to_json(holder)?, entry))?
+                    }
+                    Sighting::Left { entry } => {
+                        db.prepare_cached("UPDATE journal SET hiding = 0 WHERE id = ?")?.execute([entry])?
+                    }
+                };
             }
             Ok(())
         })
     }
 
-    pub fn end_deletion(&self, account: &str, fingerprint: &Fingerprint) -> Result<()> {
-        self.execute("DELETE FROM journal WHERE account = ? AND fingerprint = ?", (account, fingerprint)).map(drop)
-    }
-
-    /// Takes as many of `wanted` deletes as the client's hourly limit has left. Returns that number, and the batch.
-    pub fn take_deletes(&self, client: &str, wanted: u32, limit: u32) -> Result<(u32, u32)> {
-        self.transaction(|db| {
-            let now = now();
-            db.execute("DELETE FROM deletes WHERE at <= ? AND batch < (SELECT max(batch) FROM deletes)", [now - HOUR])?;
-            let sql = "SELECT coalesce(sum(count) FILTER (WHERE client = ?1 AND at > ?2), 0),
-                              coalesce(max(batch) FILTER (WHERE client = ?1 AND at > ?3), max(batch) + 1, 1) FROM deletes";
-            let (used, batch): (u32, u32) = db.query_row(sql, (client, now - HOUR, now - BATCH_GAP), |row| row.try_into())?;
-            let taken = wanted.min(limit.saturating_sub(used));
-            db.execute("INSERT INTO deletes VALUES (?, ?, ?, ?)", (client, now, taken, batch))?;
-            Ok((taken, batch))
+    /// For a message that the owner has restored.
+    pub fn end_deletion(&self, entry: i64) -> Result<()> {
+        self.change_journal(|db| {
+            confirm(db, entry)?;
+            db.execute("DELETE FROM journal WHERE id = ?", [entry]).map(drop)
         })
     }
 
-    /// Gives back deletes that were taken and certainly did not happen.
-    pub fn return_deletes(&self, client: &str, count: u32) -> Result<()> {
-        let sql = "UPDATE deletes SET count = count - ?2
-                   WHERE rowid = (SELECT max(rowid) FROM deletes WHERE client = ?1 AND count >= ?2)";
-        self.execute(sql, (client, count)).map(drop)
+    pub fn trim_journal(&self) -> Result<()> {
+        self.execute("DELETE FROM journal WHERE NOT hiding AND at < ?", [now() - DAY]).map(drop)
     }
+
+    pub(super) fn change_journal<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        // Held until the change is committed, so that nobody fills it again with what was there before.
+        let mut hidden = lock(&self.hidden);
+        hidden.clear();
+        self.transaction(work)
+    }
+}
+
+fn confirm(db: &Connection, entry: i64) -> rusqlite::Result<()> {
+    db.prepare_cached("UPDATE request_moves SET certain = 1 WHERE entry = ?")?.execute([entry]).map(drop)
 }

@@ -1,16 +1,20 @@
 //! `state.db`: what cannot be synced again. Its methods block.
 
 mod activity;
+mod allowance;
 mod clients;
 mod forum;
 mod generations;
 mod journal;
+mod mailboxes;
 mod requests;
 mod saved_files;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use postern_mail::Fingerprint;
 use postern_mail::sqlite::Format;
 use rusqlite::types::{FromSql, Type};
 use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, TransactionBehavior};
@@ -18,17 +22,19 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use activity::Call;
-pub(crate) use clients::{Client, DEFAULT_CLIENT};
+pub(crate) use clients::{DEFAULT_CLIENT, StoredClient};
 pub(crate) use generations::AccountGenerations;
-pub(crate) use journal::Deletion;
+pub(crate) use journal::{Deletion, NewDeletion, Sighting};
+pub(crate) use mailboxes::MailboxChoices;
 pub(crate) use requests::RequestState;
 pub(crate) use saved_files::SavedFile;
 
+use crate::mailbox::MailboxKey;
 use crate::{Problem, Result, lock};
 
 const FORMAT: Format = Format {
     application_id: i32::from_be_bytes(*b"PoSt"),
-    migrations: &[include_str!("../../migrations/0001_state.sql")],
+    migrations: &[include_str!("../../migrations/0001_state.sql"), include_str!("../../migrations/0002_state.sql")],
 };
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
@@ -39,6 +45,8 @@ pub(crate) struct State {
     db: Arc<Mutex<Connection>>,
     /// For the activity log, which would otherwise make every tool call wait for the disk.
     quick: Arc<Mutex<Connection>>,
+    /// The mail that the journal hides, which every tool call needs. Each change to the journal empties this.
+    hidden: Arc<Mutex<BTreeMap<MailboxKey, Vec<Fingerprint>>>>,
 }
 
 impl State {
@@ -48,7 +56,7 @@ impl State {
             db.pragma_update(None, "synchronous", synchronous)?;
             Ok(Arc::new(Mutex::new(db)))
         };
-        Ok(Self { db: open("FULL")?, quick: open("NORMAL")? })
+        Ok(Self { db: open("FULL")?, quick: open("NORMAL")?, hidden: Arc::default() })
     }
 
     pub fn check(path: &Path) -> Result<()> {
@@ -63,12 +71,11 @@ impl State {
         self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, value)).map(drop)
     }
 
-    /// Erases all that names an account that the owner has removed, or its mail.
+    /// Erases the ids, senders and subjects of an account that the owner has removed. Its mailbox's journal stays, so
+    /// that deleted mail is still hidden if the mailbox is added again.
     pub fn forget_account(&self, account: &str) -> Result<()> {
         self.transaction(|db| {
-            for table in ["journal", "trash_folders", "activity_mail"] {
-                db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [account])?;
-            }
+            db.execute("DELETE FROM activity_mail WHERE account = ?", [account])?;
             let sql = "DELETE FROM requests WHERE EXISTS (
                            SELECT 1 FROM json_each(action, '$.messages') WHERE value ->> 'account_id' = ?)";
             db.execute(sql, [account])

@@ -1,14 +1,20 @@
 //! The queue of requests that wait for the owner.
 
+use std::collections::BTreeMap;
+
 use postern_mail::now;
 use serde_json::Value;
 
 use super::{DAY, State, from_json, to_json};
-use crate::{Action, RequestView, Result, random_hex, utc};
+use crate::{Action, Code, Problem, RequestView, Result, random_hex, utc};
 
 const LIFETIME: i64 = DAY;
 /// How long an assistant can still ask how a request ended.
 const KEPT: i64 = 30 * DAY;
+/// The outcome of a post that may have reached the hub.
+const UNCERTAIN: &str = r#"{"uncertain": true}"#;
+/// The rows of `request_moves` whose message has moved. One whose answer was lost counts until a sync shows otherwise.
+const HAS_MOVED: &str = "(certain OR EXISTS (SELECT 1 FROM journal WHERE journal.id = entry AND hiding))";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum RequestState {
@@ -34,7 +40,7 @@ impl State {
     /// `work` is what carrying it out needs besides what the owner is shown.
     pub fn add_request(&self, client: &str, action: &Action, work: Option<&Value>) -> Result<String> {
         let id = random_hex::<6>()?;
-        let sql = "INSERT INTO requests VALUES (?, ?, ?, ?, 'waiting', NULL, ?)";
+        let sql = "INSERT INTO requests VALUES (?, ?, ?, ?, 'waiting', NULL, ?, NULL)";
         self.execute(sql, (&id, client, to_json(action)?, now(), work.map(to_json).transpose()?))?;
         Ok(id)
     }
@@ -57,17 +63,43 @@ impl State {
 
     /// The requests in this state that have not expired, oldest first.
     pub fn requests(&self, state: RequestState) -> Result<Vec<RequestView>> {
-        let sql = "SELECT id, client, action, at FROM requests WHERE state = ? AND at > ? ORDER BY rowid";
-        self.rows(sql, (state.name(), now() - LIFETIME), |row| {
+        let sql = format!(
+            "SELECT id, client, action, at, outcome ->> 'uncertain' IS 1, fault,
+                    (SELECT json_group_array(mail_id) FROM request_moves WHERE request = requests.id AND {HAS_MOVED})
+             FROM requests WHERE state = ? AND at > ? ORDER BY rowid"
+        );
+        self.rows(&sql, (state.name(), now() - LIFETIME), |row| {
             let at: i64 = row.get(3)?;
-            let (asked_utc, expires_utc) = (utc(at), utc(at + LIFETIME));
-            Ok(RequestView { id: row.get(0)?, client: row.get(1)?, action: from_json(row, 2)?, asked_utc, expires_utc })
+            Ok(RequestView {
+                id: row.get(0)?,
+                client: row.get(1)?,
+                action: from_json(row, 2)?,
+                asked_utc: utc(at),
+                expires_utc: utc(at + LIFETIME),
+                uncertain: row.get(4)?,
+                fault: from_json(row, 5)?,
+                moved: from_json(row, 6)?,
+            })
         })
+    }
+
+    /// The ids that a request has moved, each with whether the server has said so.
+    pub fn request_moves(&self, id: &str) -> Result<BTreeMap<String, bool>> {
+        let sql = format!("SELECT mail_id, certain FROM request_moves WHERE request = ? AND {HAS_MOVED}");
+        Ok(self.rows(&sql, [id], |row| row.try_into())?.into_iter().collect())
     }
 
     pub fn count_waiting(&self) -> Result<u32> {
         let sql = "SELECT count(*) FROM requests WHERE state = 'waiting' AND at > ?";
         Ok(self.row(sql, [now() - LIFETIME], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// The ids that a request has moved since this was last asked, for the activity log.
+    pub fn take_unlogged_moves(&self, id: &str) -> Result<Vec<String>> {
+        let sql = format!(
+            "UPDATE request_moves SET logged = 1 WHERE request = ? AND NOT logged AND {HAS_MOVED} RETURNING mail_id"
+        );
+        self.rows(&sql, [id], |row| row.get(0))
     }
 
     /// The state and outcome of one of a client's own requests.
@@ -88,9 +120,18 @@ impl State {
         Ok(self.execute(sql, (to.name(), outcome.map(to_json).transpose()?, id, from.name()))? > 0)
     }
 
+    /// Gives a running request back to the owner, with the reason why it did not finish. False if it has gone.
+    pub fn reopen_request(&self, id: &str, fault: &Problem) -> Result<bool> {
+        let sql = "UPDATE requests SET state = 'waiting', fault = ?, outcome = iif(?, ?, outcome)
+                   WHERE id = ? AND state = 'running'";
+        Ok(self.execute(sql, (to_json(fault)?, fault.code == Code::PostUncertain, UNCERTAIN, id))? > 0)
+    }
+
     /// A request that was being carried out when the service last stopped goes back to the owner.
     pub fn reopen_requests(&self) -> Result<()> {
-        self.execute("UPDATE requests SET state = 'waiting' WHERE state = 'running'", []).map(drop)
+        let sql = "UPDATE requests SET state = 'waiting', outcome = iif(action ->> 'kind' = 'forum', ?, outcome)
+                   WHERE state = 'running'";
+        self.execute(sql, [UNCERTAIN]).map(drop)
     }
 
     pub fn expire_requests(&self) -> Result<()> {

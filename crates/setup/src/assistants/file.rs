@@ -64,6 +64,19 @@ pub(super) fn edit(
     Err(left_alone(path)("another program keeps changing it"))
 }
 
+/// Fails if the file is read-only, or if its folder takes no new file, as replacing it needs.
+pub(super) fn check_writable(path: &Path) -> Result<(), Error> {
+    let target = path.canonicalize().map_err(left_alone(path))?;
+    if target.metadata().map_err(left_alone(path))?.permissions().readonly() {
+        return Err(left_alone(path)("it is read-only"));
+    }
+    draft(&target, "", None).map(drop).map_err(left_alone(path))
+}
+
+pub(super) fn mentions(path: &Path, word: &str) -> bool {
+    read(path).is_ok_and(|text| text.is_some_and(|text| text.contains(word)))
+}
+
 pub(super) fn remove_backup(path: &Path) -> Result<(), Error> {
     let backup = backup(path);
     if backup.exists() { fs::remove_file(&backup).map_err(left_alone(&backup)) } else { Ok(()) }

@@ -102,6 +102,21 @@ impl Assistant {
         results.into_iter().collect()
     }
 
+    /// Says, without changing anything, whether [`Assistant::disconnect`] would refuse one of the files.
+    pub fn check_editable(self, places: &Places) -> Result<(), Error> {
+        for path in places.files(self) {
+            if !self.own_entries(&path)?.is_empty() {
+                file::check_writable(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the shim is named anywhere in the assistant's files, even in one that cannot be parsed.
+    pub fn mentions_postern(self, places: &Places) -> bool {
+        places.files(self).iter().any(|path| file::mentions(path, "postern-mcp"))
+    }
+
     /// Removes the copies that were made before each change.
     pub fn remove_backups(self, places: &Places) -> Result<(), Error> {
         places.files(self).iter().try_for_each(|path| file::remove_backup(path))

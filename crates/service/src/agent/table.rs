@@ -7,14 +7,15 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::MailTools;
 use super::read::Reading;
 use super::{Reply, delete, files, schema};
-use crate::core::Core;
-use crate::state::Client;
+use crate::guard::Client;
 use crate::{Problem, Result};
 
 type Answering = Pin<Box<dyn Future<Output = Result<Reply>> + Send>>;
-type LocalAnswer = dyn Fn(&Core, Client, Value) -> Result<Reply> + Send + Sync;
+pub(super) type RemoteHandler = dyn Fn(Arc<MailTools>, Client, Value) -> Answering + Send + Sync;
+pub(super) type LocalHandler = dyn Fn(&MailTools, Client, Value) -> Result<Reply> + Send + Sync;
 
 pub(super) struct Tool {
     name: &'static str,
@@ -22,14 +23,14 @@ pub(super) struct Tool {
     description: &'static str,
     effect: Effect,
     schema: Value,
-    pub answer: Answer,
+    pub handler: Handler,
 }
 
-pub(super) enum Answer {
+pub(super) enum Handler {
     /// From the shadow alone. It blocks.
-    Local(Box<LocalAnswer>),
+    Local(Box<LocalHandler>),
     /// It may wait for a mail server.
-    Remote(Box<dyn Fn(Arc<Core>, Client, Value) -> Answering + Send + Sync>),
+    Remote(Box<RemoteHandler>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,8 +100,8 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         tool(
             ("delete_mail", "Move mail to the trash"),
             "Moves messages to Postern's trash folder, from which only the user can restore them. No tool shows them \
-             afterwards, and attachments that you saved from them are removed. Past an hourly limit the rest waits for \
-             the user's approval, so pass many ids in one call.",
+             afterwards, and attachments that you saved from them are removed. Flagged mail, and whatever is past an \
+             hourly limit, waits for the user's approval, so pass many ids in one call.",
             Effect::MovesMail,
             delete::delete,
         ),
@@ -117,15 +118,15 @@ fn tool<A: JsonSchema + DeserializeOwned, F: Future<Output = Result<Reply>> + Se
     (name, title): (&'static str, &'static str),
     description: &'static str,
     effect: Effect,
-    answer: impl Fn(Arc<Core>, Client, A) -> F + Send + Sync + 'static,
+    answer: impl Fn(Arc<MailTools>, Client, A) -> F + Send + Sync + 'static,
 ) -> Tool {
-    let answer = move |core, client, arguments| -> Answering {
+    let answer = move |tools, client, arguments| -> Answering {
         match typed(arguments) {
-            Ok(arguments) => Box::pin(answer(core, client, arguments)),
+            Ok(arguments) => Box::pin(answer(tools, client, arguments)),
             Err(problem) => Box::pin(std::future::ready(Err(problem))),
         }
     };
-    Tool { name, title, description, effect, schema: schema::of::<A>(), answer: Answer::Remote(Box::new(answer)) }
+    Tool { name, title, description, effect, schema: schema::of::<A>(), handler: Handler::Remote(Box::new(answer)) }
 }
 
 fn reading<A: JsonSchema + DeserializeOwned + 'static>(
@@ -133,11 +134,11 @@ fn reading<A: JsonSchema + DeserializeOwned + 'static>(
     description: &'static str,
     answer: fn(&Reading<'_>, A) -> Result<Reply>,
 ) -> Tool {
-    let answer = Answer::Local(Box::new(move |core, client, arguments| {
+    let handler = Handler::Local(Box::new(move |tools, client, arguments| {
         let arguments = typed(arguments)?;
-        Reading::with(core, &client.grant, |reading| answer(reading, arguments))
+        Reading::with(tools, &client.grant, |reading| answer(reading, arguments))
     }));
-    Tool { name, title, description, effect: Effect::Reads, schema: schema::of::<A>(), answer }
+    Tool { name, title, description, effect: Effect::Reads, schema: schema::of::<A>(), handler }
 }
 
 fn typed<A: DeserializeOwned>(arguments: Value) -> Result<A> {

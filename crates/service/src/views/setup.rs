@@ -65,6 +65,8 @@ pub struct OAuthClientView {
     pub provider: OAuthProvider,
     /// The owner's own, which is used before the build's.
     pub client_id: Option<String>,
+    /// Whether a secret is saved with it.
+    pub has_secret: bool,
     /// Whether the build has one.
     pub built_in: bool,
 }

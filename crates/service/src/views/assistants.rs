@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::views::Restored;
-use crate::{ForumPost, Grant, Problem};
+use super::{ForumPost, Restored};
+use crate::{Grant, Problem};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ClientView {
@@ -13,6 +13,8 @@ pub struct ClientView {
     pub grant: Grant,
     /// When it last called a tool, or else first connected, in RFC 3339.
     pub last_seen: Option<String>,
+    /// How many attachments it has saved, which a disconnect deletes.
+    pub saved_files: u32,
 }
 
 /// The folders of an account that a grant can name.
@@ -22,7 +24,7 @@ pub struct AccountFolders {
     pub folders: Vec<String>,
 }
 
-/// A request that waits for the owner. It never changes once it is made.
+/// A request that waits for the owner. Its action never changes once it is made.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct RequestView {
     pub id: String,
@@ -30,6 +32,12 @@ pub struct RequestView {
     pub asked_utc: String,
     pub expires_utc: String,
     pub action: Action,
+    /// The ids of its messages that an earlier approval has moved already.
+    pub moved: Vec<String>,
+    /// Whether it is a post that has been sent once, and may have reached the hub.
+    pub uncertain: bool,
+    /// Why the last approval did not finish.
+    pub fault: Option<Problem>,
 }
 
 /// Exactly what an approval would do.
@@ -48,14 +56,20 @@ pub struct MailLine {
     pub sender: String,
     pub subject: String,
     pub date_utc: String,
+    /// Whether it had a star, for which a delete always waits. Requests of format 1 do not say.
+    #[serde(default)]
+    pub flagged: bool,
 }
 
 /// What came of an approval.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Approved {
     pub id: String,
+    /// How many messages have moved or posts have gone, in this approval and in earlier ones.
     pub done: u32,
     pub failed: Vec<Failure>,
+    /// Whether what failed waits for another approval.
+    pub still_waiting: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -105,4 +119,10 @@ pub enum CallOutcome {
     /// The owner approved an earlier request, and it was carried out.
     Approved,
     Rejected,
+}
+
+impl From<&MailLine> for ActivityMail {
+    fn from(line: &MailLine) -> Self {
+        Self { id: line.id.clone(), account_id: line.account_id.clone(), sender: line.sender.clone() }
+    }
 }

@@ -1,4 +1,4 @@
-//! What the owner sees and types. `ui/src/bindings/` is generated from these types.
+//! What the owner sees of accounts, of connected assistants and of the trash.
 
 use postern_mail::Secret;
 pub use postern_setup::Security;
@@ -18,6 +18,9 @@ pub struct Overview {
     pub paused: bool,
     /// How many requests wait for the owner.
     pub waiting: u32,
+    /// Why the mail of a removed account or an unticked folder is still on the disk. No assistant sees it, and Postern
+    /// tries again.
+    pub unerased: Option<Problem>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -94,6 +97,8 @@ pub struct AssistantView {
     pub grant: Option<Grant>,
     /// When it last reached Postern, in RFC 3339. It is null from connecting until the assistant has been restarted.
     pub last_seen: Option<String>,
+    /// How many attachments it has saved, which a disconnect deletes.
+    pub saved_files: u32,
     /// Why its own settings cannot be read.
     pub fault: Option<Problem>,
 }
@@ -132,4 +137,6 @@ pub struct Restored {
     pub id: String,
     pub account_id: String,
     pub folder: String,
+    /// False if the folder that it came from is gone or unknown.
+    pub to_origin: bool,
 }

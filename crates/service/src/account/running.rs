@@ -1,0 +1,152 @@
+//! The set of running accounts, which follows the settings.
+
+use std::sync::{Arc, Mutex};
+
+use super::{Account, Surroundings};
+use crate::config::AccountConfig;
+use crate::mail_used::MailUsed;
+use crate::state::MailboxChoices;
+use crate::{Code, Config, Problem, Result, blocking_on, guard, lock};
+
+pub(crate) struct Accounts {
+    around: Surroundings,
+    mail_used: MailUsed,
+    running: Mutex<Vec<Arc<Account>>>,
+    editing: tokio::sync::Mutex<()>,
+    /// Why mail that should have been erased is still on the disk.
+    unerased: Mutex<Option<Problem>>,
+}
+
+/// The sole right to change the settings, and the accounts that follow from them.
+pub(crate) struct Editor<'a> {
+    accounts: &'a Arc<Accounts>,
+    _editing: tokio::sync::MutexGuard<'a, ()>,
+}
+
+impl Accounts {
+    pub fn new(around: Surroundings, mail_used: MailUsed) -> Self {
+        Self { around, mail_used, running: Mutex::default(), editing: Default::default(), unerased: Mutex::default() }
+    }
+
+    pub fn all(&self) -> Vec<Arc<Account>> {
+        lock(&self.running).clone()
+    }
+
+    pub fn get(&self, id: &str) -> Result<Arc<Account>> {
+        self.all().into_iter().find(|account| account.config.id == id).ok_or_else(|| no_account(id))
+    }
+
+    /// Waits until no other change is under way.
+    pub async fn editor<'a>(self: &'a Arc<Self>) -> Editor<'a> {
+        Editor { accounts: self, _editing: self.editing.lock().await }
+    }
+
+    pub async fn stop_all(&self) {
+        for account in self.all() {
+            account.stop().await;
+        }
+    }
+
+    pub fn unerased(&self) -> Option<Problem> {
+        lock(&self.unerased).clone()
+    }
+
+    /// Tries again to erase what could not be, as for lack of space. It blocks.
+    pub fn finish_erasing(&self) {
+        if self.unerased().is_some() {
+            self.note_erasure(self.around.shadow.erase_now().map_err(Problem::from));
+        }
+    }
+
+    fn note_erasure(&self, outcome: Result<()>) {
+        if let Err(problem) = &outcome {
+            tracing::warn!("mail that is no longer wanted could not be erased yet: {problem}");
+        }
+        *lock(&self.unerased) = outcome.err();
+    }
+
+    /// Makes both databases ready for `config`, and returns its accounts. Those that are `kept` are not made again.
+    fn prepare(&self, config: &Config, kept: &[Arc<Account>]) -> Result<Vec<Arc<Account>>> {
+        let Surroundings { shadow, state, .. } = &self.around;
+        self.mail_used.note(config)?;
+        guard::bind_old_rows(shadow, state, config)?;
+        let account = |own: &AccountConfig| match kept.iter().find(|account| account.config == *own) {
+            Some(running) => Ok(running.clone()),
+            None => {
+                let choices = MailboxChoices { folders: own.folders.clone(), trash_folder: own.trash_folder.clone() };
+                state.remember_choices(&own.mailbox(), &choices)?;
+                Account::new(&self.around, own.clone())
+            }
+        };
+        let accounts = config.file.accounts.iter().map(account).collect::<Result<_>>()?;
+        let identities: Vec<_> = config.file.accounts.iter().map(|own| (own.id.clone(), own.identity())).collect();
+        shadow.set_accounts(&config.path.to_string_lossy(), &identities)?;
+        Ok(accounts)
+    }
+
+    /// Erases the mail of removed accounts and unticked folders. It is out of sight already.
+    fn erase_unwanted(&self, new: &[Arc<Account>]) -> Result<()> {
+        // First, while the shadow can still tell a message that is hidden from one that has left the server.
+        self.around.saved_files.withdraw()?;
+        let mut is_needed = self.around.shadow.holds_removed_accounts()? || self.unerased().is_some();
+        for account in new {
+            is_needed |= account.syncer.drop_unticked_folders()?;
+        }
+        if is_needed {
+            self.around.shadow.erase_now()?;
+        }
+        Ok(())
+    }
+}
+
+impl Editor<'_> {
+    /// The settings file as it is on the disk now, which may have been edited by hand.
+    pub async fn load(&self) -> Result<Config> {
+        blocking_on(&self.accounts.around.config, |current| Config::load(&current.get().path)).await
+    }
+
+    /// Changes the settings file, and makes the accounts follow. If that fails, both are as they were.
+    pub async fn change(&self, edit: impl FnOnce(&mut Config) -> Result<()>) -> Result<()> {
+        let (before, running) = (self.load().await?, self.accounts.around.config.get());
+        let mut config = before.clone();
+        edit(&mut config)?;
+        blocking_on(&config, Config::save).await?;
+        let Err(problem) = self.adopt(config).await else { return Ok(()) };
+        let saved = blocking_on(&before, Config::save).await;
+        if let Err(problem) = saved.and(self.adopt((*running).clone()).await) {
+            tracing::error!("the settings could not be put back: {problem}");
+        }
+        Err(problem)
+    }
+
+    /// Makes the running accounts those of `config`. One whose settings are the same is left running.
+    pub async fn adopt(&self, config: Config) -> Result<()> {
+        let (accounts, config) = (self.accounts, Arc::new(config));
+        let mut kept = Vec::new();
+        for account in accounts.all() {
+            if !account.is_stopped() && config.file.accounts.contains(&account.config) {
+                kept.push(account);
+            } else {
+                account.stop().await;
+            }
+        }
+        let all = blocking_on(accounts, move |accounts| {
+            let all = accounts.prepare(&config, &kept)?;
+            accounts.around.config.replace(config);
+            lock(&accounts.running).clone_from(&all);
+            accounts.around.changes.notify();
+            let is_new = |account: &&Arc<Account>| !kept.iter().any(|own| Arc::ptr_eq(own, account));
+            accounts.note_erasure(accounts.erase_unwanted(&all.iter().filter(is_new).cloned().collect::<Vec<_>>()));
+            Ok(all)
+        });
+        for account in all.await? {
+            account.start(&accounts.around);
+        }
+        accounts.around.changes.notify();
+        Ok(())
+    }
+}
+
+pub(crate) fn no_account(id: &str) -> Problem {
+    Problem::new(Code::NotFound, format!("There is no account {id}."))
+}

@@ -1,0 +1,187 @@
+//! Keeps track of one account's deleted mail, wherever other programs put its folder. Its methods block.
+//!
+//! The journal hides a message from the moment that its delete begins, or that a sync sees it in a trash folder. It also
+//! notes the folder that holds it. The message shows again in only two ways: the owner restores it, or a sync sees that
+//! it is missing from that folder while the folder itself still stands. So a trash folder that is renamed, deleted or
+//! made anew uncovers nothing, and its mail is restored from wherever it has turned up.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use postern_mail::imap::Role;
+use postern_mail::{Fingerprint, Folder, FolderContents, FolderMark, Located, Shadow, trash_folders};
+
+use crate::Result;
+use crate::config::AccountConfig;
+use crate::mailbox::MailboxKey;
+use crate::state::{Deletion, NewDeletion, Sighting, State};
+
+#[derive(Clone)]
+pub(crate) struct Journal {
+    shadow: Shadow,
+    state: State,
+    account: String,
+    mailbox: MailboxKey,
+    /// The names of the trash folder and the former ones.
+    pub trash_names: Vec<String>,
+}
+
+/// A deleted message that the owner can restore.
+#[derive(Clone)]
+pub(crate) struct Trashed {
+    pub copy: Located,
+    /// None until a sync has noted mail that the owner put in the trash folder.
+    pub entry: Option<Deletion>,
+    /// False if its folder has gone, and `copy` is an ordinary one that only has to be shown again.
+    pub must_move: bool,
+}
+
+/// The last entry whose move had ended when a sync began, so that the sync has seen its effect.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Seen(i64);
+
+impl Seen {
+    /// For a look between syncs, which proves of no message that it has left.
+    pub const NOTHING: Self = Self(0);
+}
+
+impl Journal {
+    pub fn new(shadow: Shadow, state: State, account: &AccountConfig) -> Result<Self> {
+        let mailbox = account.mailbox();
+        Ok(Self { trash_names: state.trash_folders(&mailbox)?, shadow, state, account: account.id.clone(), mailbox })
+    }
+
+    /// To be called before a sync, while no move is under way.
+    pub fn seen_by_next_sync(&self) -> Result<Seen> {
+        self.state.last_deletion().map(Seen)
+    }
+
+    pub fn holders(&self) -> Result<Vec<FolderMark>> {
+        self.state.holders(&self.mailbox)
+    }
+
+    /// Notes a move that is about to be sent, and returns its entry. None if another delete of the message came first.
+    pub fn begin(&self, new: &NewDeletion) -> Result<Option<i64>> {
+        let copies = self.shadow.copies(&self.account, &[new.copy.fingerprint])?.concat();
+        self.state.begin_deletion(&self.mailbox, new, &marks(&copies))
+    }
+
+    /// For a move that the server has refused.
+    pub fn abandon(&self, entry: i64) -> Result<()> {
+        self.state.note_sightings(&self.mailbox, &[Sighting::Left { entry }])
+    }
+
+    /// Brings the journal up to date with the shadow.
+    pub fn reconcile(&self, seen: Seen) -> Result<()> {
+        let folders = self.shadow.folders(&self.account)?;
+        let mut in_trash = self.trash_contents(&folders)?;
+        let mut contents = BTreeMap::<&str, FolderContents>::new();
+        let (mut sightings, mut strays) = (Vec::new(), Vec::new());
+        for entry in self.state.deletions(&self.mailbox)? {
+            if let Some((holder, _)) = in_trash.remove(&entry.fingerprint) {
+                if !entry.hiding || holder != entry.holder {
+                    sightings.push(Sighting::Held { entry: entry.id, holder });
+                }
+            } else if entry.hiding {
+                let Some(folder) = standing_holder(&entry, &folders) else {
+                    strays.push(entry);
+                    continue;
+                };
+                if !contents.contains_key(folder.name.as_str()) {
+                    contents.insert(&folder.name, self.shadow.contents(folder)?);
+                }
+                if entry.id <= seen.0 && has_left(&entry, folder, &contents[folder.name.as_str()]) {
+                    sightings.push(Sighting::Left { entry: entry.id });
+                }
+            }
+        }
+
+        for (entry, copies) in strays.iter().zip(self.copies(strays.iter().map(|entry| entry.fingerprint))?) {
+            // Without its name, a new folder that is called the same cannot be taken for the one that has gone.
+            let gone = FolderMark { name: String::new(), ..entry.holder };
+            let holder = displaced_copy(entry, &copies).map_or(gone, |copy| copy.folder.mark());
+            if holder != entry.holder {
+                sightings.push(Sighting::Held { entry: entry.id, holder });
+            }
+        }
+        let copies = self.copies(in_trash.keys().copied())?;
+        for ((fingerprint, (holder, size)), mut copies) in in_trash.into_iter().zip(copies) {
+            copies.retain(|copy| copy.folder.name != holder.name);
+            sightings.push(Sighting::New { fingerprint, size, holder, elsewhere: marks(&copies) });
+        }
+        self.state.note_sightings(&self.mailbox, &sightings)
+    }
+
+    /// Everything that can be restored.
+    pub fn trashed(&self) -> Result<Vec<Trashed>> {
+        let folders = self.shadow.folders(&self.account)?;
+        let trash: Vec<_> = trash_folders(&folders, &self.trash_names).iter().map(|own| &own.name).collect();
+        let entries = self.state.deletions(&self.mailbox)?;
+        let entries: BTreeMap<_, _> = entries.into_iter().map(|entry| (entry.fingerprint, entry)).collect();
+        let mut messages: BTreeSet<_> = self.trash_contents(&folders)?.into_keys().collect();
+        messages.extend(entries.values().filter(|entry| entry.hiding).map(|entry| entry.fingerprint));
+
+        let mut trashed = Vec::new();
+        for (fingerprint, copies) in messages.iter().zip(self.copies(messages.iter().copied())?) {
+            let entry = entries.get(fingerprint);
+            let item = |copy: &Located, must_move| Trashed { copy: copy.clone(), entry: entry.cloned(), must_move };
+            let mut held: Vec<_> = copies.iter().filter(|copy| trash.contains(&&copy.folder.name)).collect();
+            if let Some(entry) = entry.filter(|_| held.is_empty()) {
+                match standing_holder(entry, &folders) {
+                    Some(holder) => held.extend(copies.iter().filter(|copy| copy.folder.name == holder.name)),
+                    None => match displaced_copy(entry, &copies) {
+                        Some(copy) => held.push(copy),
+                        None => trashed.extend(ordinary_copy(entry, &copies).map(|copy| item(copy, false))),
+                    },
+                }
+            }
+            trashed.extend(held.into_iter().map(|copy| item(copy, true)));
+        }
+        Ok(trashed)
+    }
+
+    /// Each message in the trash folders, with its folder and size.
+    fn trash_contents(&self, folders: &[Folder]) -> Result<BTreeMap<Fingerprint, (FolderMark, u32)>> {
+        let mut messages = BTreeMap::new();
+        for folder in trash_folders(folders, &self.trash_names) {
+            let contents = self.shadow.contents(folder)?.messages;
+            messages.extend(contents.into_iter().map(|(fingerprint, size)| (fingerprint, (folder.mark(), size))));
+        }
+        Ok(messages)
+    }
+
+    fn copies(&self, messages: impl Iterator<Item = Fingerprint>) -> Result<Vec<Vec<Located>>> {
+        Ok(self.shadow.copies(&self.account, &messages.collect::<Vec<_>>())?)
+    }
+}
+
+fn marks(copies: &[Located]) -> Vec<FolderMark> {
+    copies.iter().map(|copy| copy.folder.mark()).collect()
+}
+
+/// The folder in which the message was last seen, unless that has been renamed, deleted or made anew.
+fn standing_holder<'a>(entry: &Deletion, folders: &'a [Folder]) -> Option<&'a Folder> {
+    folders.iter().find(|folder| folder.name == entry.holder.name && folder.mark().matches(&entry.holder))
+}
+
+/// Whether the message is certainly not in `folder`.
+fn has_left(entry: &Deletion, folder: &Folder, contents: &FolderContents) -> bool {
+    let is_known = folder.chosen && folder.is_listed() && folder.fault.is_none();
+    is_known && !contents.messages.contains_key(&entry.fingerprint) && !contents.unfetched_sizes.contains(&entry.size)
+}
+
+/// Of a message whose folder has gone, the copy that came from there: one in a folder that had none before.
+fn displaced_copy<'a>(entry: &Deletion, copies: &'a [Located]) -> Option<&'a Located> {
+    let is_new = |copy: &&Located| {
+        let could_be_renamed = !copy.folder.role.is_some_and(|role| role == Role::Inbox || role.is_virtual());
+        could_be_renamed && !entry.elsewhere.iter().any(|before| before.matches(&copy.folder.mark()))
+    };
+    copies.iter().filter(is_new).max_by_key(|copy| copy.folder.mark().uid_validity == entry.holder.uid_validity)
+}
+
+/// The copy that best says where a message is: the one in the folder that it was deleted from, or else any real folder.
+fn ordinary_copy<'a>(entry: &Deletion, copies: &'a [Located]) -> Option<&'a Located> {
+    let origin = entry.author.as_ref().map(|author| &author.origin);
+    copies
+        .iter()
+        .max_by_key(|copy| (Some(&copy.folder.name) == origin, !copy.folder.role.is_some_and(Role::is_virtual)))
+}

@@ -1,0 +1,136 @@
+//! Builds the parts of a service, and hands each the others that it needs. Only the service itself and the owner's API,
+//! which has a say in all of them, hold the whole.
+
+use std::sync::{Arc, OnceLock};
+
+use postern_mail::Shadow;
+
+use crate::account::{Accounts, Surroundings};
+use crate::agent::MailTools;
+use crate::approvals::Approvals;
+use crate::changes::Changes;
+use crate::clients::Clients;
+use crate::config::CurrentConfig;
+use crate::forum::{Forum, Hubs};
+use crate::guard::Guard;
+use crate::mail_used::MailUsed;
+use crate::mode::Mode;
+use crate::paths::DatabaseLock;
+use crate::publisher::Publisher;
+use crate::requests::Requests;
+use crate::saved_files::SavedFiles;
+use crate::state::State;
+use crate::trash::Trash;
+use crate::{Config, Home, Paths, Result};
+
+pub(crate) struct Parts {
+    pub mode: Mode,
+    pub home: Home,
+    pub paths: Paths,
+    pub lock: Arc<DatabaseLock>,
+    pub shadow: Shadow,
+    pub state: State,
+    pub config: CurrentConfig,
+    pub changes: Changes,
+    pub guard: Arc<Guard>,
+    pub clients: Clients,
+    pub publisher: Publisher,
+    pub saved_files: Arc<SavedFiles>,
+    pub accounts: Arc<Accounts>,
+    pub trash: Trash,
+    pub approvals: Approvals,
+    pub forum: Arc<Forum>,
+    pub mail_tools: Arc<MailTools>,
+}
+
+impl Parts {
+    /// Opens both databases, and starts nothing. It blocks.
+    pub fn open(mode: Mode, home: Home, config: Config, paths: Paths, lock: Arc<DatabaseLock>) -> Result<Self> {
+        State::check(&paths.state)?;
+        let shadow = if paths.used { Shadow::open_or_replace(&paths.shadow) } else { Shadow::open(&paths.shadow) }?;
+        #[cfg(target_os = "macos")]
+        paths.exclude_from_backups();
+        let state = State::open(&paths.state)?;
+        state.reopen_requests()?;
+
+        let (config, changes) = (CurrentConfig::new(config), Changes::default());
+        let guard = Arc::new(Guard::new(mode, shadow.clone(), state.clone(), config.clone(), lock.clone()));
+        let clients = Clients::new(shadow.clone(), state.clone(), config.clone());
+        if mode != Mode::Desktop {
+            clients.provide_default()?;
+        }
+        let publisher = Publisher::new(mode, home.clone(), paths.key.clone(), config.clone(), guard.clone());
+        let saved_files =
+            SavedFiles::new(paths.attachments.clone(), shadow.clone(), state.clone(), config.clone(), guard.clone());
+        let saved_files = Arc::new(saved_files);
+        let mail_used = MailUsed::new(home.clone(), paths.key.clone(), state.clone());
+        let requests = Arc::new(Requests::new(state.clone(), changes.clone()));
+        let around = Surroundings {
+            mode,
+            shadow: shadow.clone(),
+            state: state.clone(),
+            config: config.clone(),
+            saved_files: saved_files.clone(),
+            changes: changes.clone(),
+        };
+        let accounts = Arc::new(Accounts::new(around, mail_used.clone()));
+        let trash = Trash {
+            shadow: shadow.clone(),
+            state: state.clone(),
+            accounts: accounts.clone(),
+            guard: guard.clone(),
+            saved_files: saved_files.clone(),
+            changes: changes.clone(),
+        };
+        let forum = Arc::new(Forum {
+            mode,
+            home: home.clone(),
+            state: state.clone(),
+            config: config.clone(),
+            accounts: accounts.clone(),
+            guard: guard.clone(),
+            requests: requests.clone(),
+            mail_used,
+            changes: changes.clone(),
+            hubs: Hubs::default(),
+        });
+        let mail_tools = Arc::new(MailTools {
+            shadow: shadow.clone(),
+            state: state.clone(),
+            config: config.clone(),
+            accounts: accounts.clone(),
+            guard: guard.clone(),
+            trash: trash.clone(),
+            requests,
+            saved_files: saved_files.clone(),
+            changes: changes.clone(),
+            downloads: OnceLock::new(),
+        });
+        let approvals = Approvals {
+            state: state.clone(),
+            guard: guard.clone(),
+            trash: trash.clone(),
+            forum: forum.clone(),
+            changes: changes.clone(),
+        };
+        Ok(Self {
+            mode,
+            home,
+            paths,
+            lock,
+            shadow,
+            state,
+            config,
+            changes,
+            guard,
+            clients,
+            publisher,
+            saved_files,
+            accounts,
+            trash,
+            approvals,
+            forum,
+            mail_tools,
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! Tells shims where the MCP port is, and which tokens it takes. Its methods block.
+
+use std::sync::{Arc, Mutex};
+
+use postern_shim::{Endpoint, Published};
+
+use crate::config::CurrentConfig;
+use crate::guard::Guard;
+use crate::mode::Mode;
+use crate::{Home, Problem, Result, lock};
+
+pub(crate) struct Publisher {
+    mode: Mode,
+    home: Home,
+    /// Names the database.
+    key: String,
+    config: CurrentConfig,
+    guard: Arc<Guard>,
+    /// The endpoint file, and the address in it.
+    published: Mutex<Option<(Published, String)>>,
+}
+
+impl Publisher {
+    pub fn new(mode: Mode, home: Home, key: String, config: CurrentConfig, guard: Arc<Guard>) -> Self {
+        Self { mode, home, key, config, guard, published: Mutex::default() }
+    }
+
+    /// The address of the MCP port, with no path, while it is served.
+    pub fn url(&self) -> Option<String> {
+        lock(&self.published).as_ref().map(|(_, url)| url.clone())
+    }
+
+    pub fn publish(&self, url: String) -> Result<()> {
+        let published = Published::new(&self.home, &self.key, &self.endpoint(&url)?);
+        *lock(&self.published) = Some((published.map_err(Problem::file(&self.home.run))?, url));
+        Ok(())
+    }
+
+    /// For a token that has come or gone.
+    pub fn update(&self) -> Result<()> {
+        let published = lock(&self.published);
+        let Some((published, url)) = published.as_ref() else { return Ok(()) };
+        published.update(&self.endpoint(url)?).map_err(Problem::file(&self.home.run))
+    }
+
+    pub fn withdraw(&self) {
+        *lock(&self.published) = None;
+    }
+
+    fn endpoint(&self, url: &str) -> Result<Endpoint> {
+        let tokens = self.guard.clients()?.into_iter().map(|client| (client.name, client.token.expose().into()));
+        Ok(Endpoint {
+            url: url.into(),
+            desktop: self.mode == Mode::Desktop,
+            config: self.config.get().path.clone(),
+            tokens: tokens.collect(),
+        })
+    }
+}

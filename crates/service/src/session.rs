@@ -1,0 +1,60 @@
+//! The command line's way to the owner's API: in process if the database is free, and else through `control` to the
+//! process that holds it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, sleep};
+
+use crate::control::{Holder, ask, holder};
+use crate::mode::Mode;
+use crate::{Code, Command, Config, Home, Paths, Problem, Result, Service};
+
+/// How long to wait for a service that holds the lock but is still starting, or already stopping.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A command's access to a database, whether or not a service is running on it.
+pub enum Session {
+    Own(Service),
+    Remote(Paths),
+}
+
+impl Session {
+    pub async fn open(home: &Home, config: &Config) -> Result<Self> {
+        let paths = Paths::new(home, config)?;
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some(service) = Service::try_start(Mode::Command, home, config).await? {
+                return Ok(Self::Own(service));
+            }
+            // Another single command may end at any moment, so it is waited for if that is soon.
+            match holder(&paths, config).await? {
+                Some(Holder::Service) => return Ok(Self::Remote(paths)),
+                Some(Holder::Command) if Instant::now() + PATIENCE > deadline + Duration::from_secs(2) => {
+                    return Ok(Self::Remote(paths));
+                }
+                None if Instant::now() > deadline => return Err(unanswered(&paths)),
+                _ => sleep(Duration::from_millis(50)).await,
+            }
+        }
+    }
+
+    pub async fn run(&self, command: Command) -> Result<Vec<Value>> {
+        match self {
+            Self::Own(service) => command.run(&service.owner()).await,
+            Self::Remote(paths) => ask(paths, &command).await.map_err(|_| unanswered(paths))?,
+        }
+    }
+
+    pub async fn close(self) {
+        if let Self::Own(service) = self {
+            service.stop().await;
+        }
+    }
+}
+
+fn unanswered(paths: &Paths) -> Problem {
+    let message =
+        format!("Another Postern is using {} and did not answer. Try again, or stop it first.", paths.shadow.display());
+    Problem::new(Code::AlreadyRunning, message)
+}

@@ -1,0 +1,11 @@
+//! What the owner sees and types, as plain values. `ui/src/bindings/` is generated from these types.
+
+mod accounts;
+mod assistants;
+mod forum;
+mod setup;
+
+pub use accounts::*;
+pub use assistants::*;
+pub use forum::*;
+pub use setup::*;
