@@ -3,7 +3,6 @@ import { afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest
 import {
   ANSWERED,
   DELETED,
-  FLAGGED,
   forbiddenCommands,
   message,
   SEEN,
@@ -27,6 +26,8 @@ const OFFER = {
   attachments: [{ filename: "coupon.txt", contentType: "text/plain", content: "Code 1234" }],
 };
 
+const FORWARDED = "$Forwarded";
+
 let server: Dovecot;
 let users = 0;
 let alice: Mailbox;
@@ -40,7 +41,7 @@ beforeAll(async () => {
 beforeEach(async () => {
   alice = await server.addUser(`alice${++users}`);
   await alice.createFolder(TRASH, "Shops", "Trash", "Junk");
-  await alice.put("Shops", message(OFFER), { flags: [ANSWERED, FLAGGED] });
+  await alice.put("Shops", message(OFFER), { flags: [FORWARDED, ANSWERED] });
   await alice.put("Shops", message({ subject: "Receipt" }));
   await alice.put("INBOX", message({ subject: "Re: that", inReplyTo: OFFER.messageId }));
 });
@@ -70,7 +71,7 @@ describe("delete", () => {
     await start();
     await deleteOffer();
 
-    expect(await alice.list(TRASH)).toMatchObject([{ subject: "Offer", flags: [ANSWERED, FLAGGED] }]);
+    expect(await alice.list(TRASH)).toMatchObject([{ subject: "Offer", flags: [FORWARDED, ANSWERED] }]);
     expect(await alice.subjects("Shops")).toEqual(["Receipt"]);
     expect(await home.trash()).toMatchObject([
       {
@@ -197,7 +198,7 @@ describe("restore", () => {
 
     expect(await alice.list("Shops")).toMatchObject([
       { subject: "Receipt" },
-      { subject: "Offer", flags: [ANSWERED, FLAGGED] },
+      { subject: "Offer", flags: [FORWARDED, ANSWERED] },
     ]);
     expect(await alice.subjects(TRASH)).toEqual([]);
     expect(await home.trash()).toEqual([]);
