@@ -47,10 +47,7 @@ pub fn save(files: &[File], folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
+    postern_base::create_private_dir(folder)?;
     if fs::symlink_metadata(folder)?.is_symlink() {
         let message = format!("{} is a link, which Postern does not follow. Choose a real folder.", folder.display());
         return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
@@ -60,9 +57,7 @@ fn create_private_folder(folder: &Path) -> io::Result<()> {
 
 /// `None` if something else took the name first.
 fn create(path: PathBuf, bytes: &[u8]) -> io::Result<Option<PathBuf>> {
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut options = postern_base::private_file_options();
     // `create_new` also refuses a symbolic link, even a dangling one.
     match options.write(true).create_new(true).open(&path).map(|mut file| file.write_all(bytes)) {
         Ok(Ok(())) => Ok(Some(path)),

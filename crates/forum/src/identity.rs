@@ -1,11 +1,12 @@
 //! The identity file, which the `swarmrelay` programs share. An existing file is never written to.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use aws_lc_rs::agreement::{PrivateKey, X25519};
 use ed25519_dalek::{Signer, SigningKey};
+use postern_base::create_private_dir;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
@@ -119,13 +120,6 @@ impl Identity {
     pub(crate) fn sign(&self, text: &str) -> String {
         hex::encode(self.signing.sign(text.as_bytes()).to_bytes())
     }
-}
-
-pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }
 
 /// An owner-only file beside `path`, with `bytes` on the disk.

@@ -20,8 +20,7 @@ mod tools;
 mod vault;
 mod write;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use postern_base::{blocking, lock};
 use serde_json::Value;
 
 pub use crypto::{agent_id, hash};
@@ -50,18 +49,4 @@ fn merged(mut first: Value, second: Value) -> Value {
         first.extend(second);
     }
     first
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs file work and long parses off the async threads.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
-        Ok(value) => value,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The runtime is shutting down, and is about to drop this task.
-        Err(Err(_)) => std::future::pending().await,
-    }
 }

@@ -6,7 +6,6 @@
 
 mod error;
 pub mod imap;
-mod secret;
 mod shadow;
 pub mod sqlite;
 pub mod sync;
@@ -14,21 +13,16 @@ mod text;
 mod threads;
 mod view;
 
+use postern_base::{Secret, blocking, now};
+
 pub use error::{Error, Result};
-pub use secret::Secret;
 pub use shadow::{
     AccountState, Attachment, Fingerprint, Folder, FolderContents, FolderMark, Head, Located, Shadow, TrashFolder,
     find_folder, trash_folders,
 };
 pub use text::Query;
-pub use threads::blocking;
 pub use view::{AccountScope, Backlog, Filter, FolderCount, GroupBy, GroupCount, Hits, Letter, Order, Scope, View};
 
 fn short_hash(hash: &blake3::Hash) -> i64 {
     i64::from_le_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
-}
-
-/// The time in Unix seconds.
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
 }

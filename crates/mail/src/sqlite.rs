@@ -1,6 +1,5 @@
 //! Opens and upgrades a database of ours, and refuses any other before writing a byte to it.
 
-use std::fs::OpenOptions;
 use std::path::Path;
 use std::time::Duration;
 
@@ -22,9 +21,7 @@ impl Format {
     pub fn open(&self, path: &Path) -> Result<Connection> {
         self.check(path)?;
         if !path.exists() {
-            let mut options = OpenOptions::new();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            let mut options = postern_base::private_file_options();
             options.append(true).create(true).open(path)?;
         }
         let mut db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;

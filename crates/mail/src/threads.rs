@@ -1,4 +1,4 @@
-//! Work that would hold up the async threads.
+//! Bulk work, which lets everything else go first.
 
 use std::panic::resume_unwind;
 
@@ -6,16 +6,6 @@ use thread_priority::ThreadPriority;
 
 /// On a scale of 0 to 99. It is a niceness of 9 on Linux, and "below normal" on Windows.
 const LOW_PRIORITY: u8 = 25;
-
-/// Runs SQLite, parsing or keychain work off the async threads. A panic in it goes on in the caller.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
-        Ok(value) => value,
-        Err(Ok(panic)) => resume_unwind(panic),
-        // The runtime is shutting down, and is about to drop this task too.
-        Err(Err(_cancelled)) => std::future::pending().await,
-    }
-}
 
 /// Makes way for searches and for the owner's other programs. It takes a thread of its own, since a lowered priority
 /// cannot be raised again.

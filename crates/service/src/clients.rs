@@ -3,12 +3,13 @@
 
 use std::sync::Mutex;
 
+use postern_base::lock;
 use postern_mail::{Shadow, find_folder};
 
 use crate::config::CurrentConfig;
 use crate::guard::{grant_in_force, not_connected};
 use crate::state::{DEFAULT_CLIENT, State, StoredClient};
-use crate::{AccountGrant, Grant, Problem, Result, lock};
+use crate::{AccountGrant, Grant, Problem, Result};
 
 pub(crate) struct Clients {
     shadow: Shadow,

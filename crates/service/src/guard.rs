@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use postern_mail::{AccountScope, Scope, Shadow, View, now};
+use postern_base::now;
+use postern_mail::{AccountScope, Scope, Shadow, View};
 
 use crate::config::{AccountConfig, CurrentConfig};
 use crate::grant::without_www;
@@ -25,7 +26,7 @@ pub(crate) struct Guard {
 #[derive(Debug, Clone)]
 pub(crate) struct Client {
     pub name: String,
-    pub token: postern_mail::Secret,
+    pub token: postern_base::Secret,
     pub grant: Grant,
     pub last_seen: Option<i64>,
     /// The settings of that moment, which also decide what it sees.

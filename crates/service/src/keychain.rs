@@ -2,7 +2,7 @@
 
 use keyring_core::api::CredentialStoreApi;
 use keyring_core::{Entry, Error};
-use postern_mail::{Secret, blocking};
+use postern_base::{Secret, blocking};
 
 use crate::config::AccountConfig;
 use crate::{Code, Problem, Result};

@@ -42,7 +42,7 @@ pub use grant::{AccountGrant, Grant};
 pub use logging::start_logging;
 pub use owner::{Erasure, OwnerApi, PendingSignIn};
 pub use paths::Paths;
-pub use postern_shim::Home;
+pub use postern_base::Home;
 pub use problem::{Code, Problem, Result};
 pub use service::Service;
 pub use session::Session;
@@ -60,18 +60,13 @@ fn utc(seconds: i64) -> String {
     jiff::Timestamp::from_second(seconds).unwrap_or_default().to_string()
 }
 
-/// A lock whose holder panicked is still good: every update under one is a single assignment or a transaction.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
 /// Runs database or file work on a part of the service, off the async threads. A part is cheap to clone.
 async fn blocking_on<Part: Clone + Send + 'static, T: Send + 'static>(
     part: &Part,
     work: impl FnOnce(&Part) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let part = part.clone();
-    postern_mail::blocking(move || work(&part)).await
+    postern_base::blocking(move || work(&part)).await
 }
 
 /// At most `most` characters of `text`, with an ellipsis if that is not all.

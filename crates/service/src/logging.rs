@@ -50,7 +50,7 @@ pub fn start_logging(config: &Config, fallback: Option<PathBuf>) -> Result<()> {
 }
 
 fn append(path: &Path) -> std::io::Result<File> {
-    postern_shim::create_private_dir(&path.with_file_name(""))?;
+    postern_base::create_private_dir(&path.with_file_name(""))?;
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -31,7 +31,7 @@ impl MailUsed {
         }
         for marker in self.marker_folders().map(|folder| folder.join(self.marker_name(config))) {
             if !marker.exists() {
-                postern_shim::write_private(&marker, b"").map_err(Problem::file(&marker))?;
+                postern_base::write_private(&marker, b"").map_err(Problem::file(&marker))?;
             }
         }
         if self.state.setting::<bool>(SETTING)?.is_none() { self.state.set_setting(SETTING, true) } else { Ok(()) }

@@ -1,14 +1,14 @@
 //! Where one database and all that belongs to it are kept.
 
-use std::fs::{File, TryLockError};
+use std::fs::TryLockError;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use postern_base::{create_private_dir, lock};
 use postern_mail::{Error, Shadow};
-use postern_shim::create_private_dir;
 use same_file::Handle;
 
-use crate::{Code, Config, Home, Problem, Result, lock};
+use crate::{Code, Config, Home, Problem, Result};
 
 const SHADOW: &str = "shadow.db";
 
@@ -81,9 +81,7 @@ impl Paths {
 
     /// Takes the database's lock, which is held until it is released or dropped. None if another process has it.
     pub(crate) fn try_lock(&self) -> Result<Option<DatabaseLock>> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut options = postern_base::private_file_options();
         let file =
             options.write(true).create(true).truncate(false).open(&self.lock).map_err(Problem::file(&self.lock))?;
         match file.try_lock() {

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use postern_base::lock;
 use postern_shim::{Endpoint, Published};
 
 use crate::config::CurrentConfig;
 use crate::guard::Guard;
 use crate::mode::Mode;
-use crate::{Home, Problem, Result, lock};
+use crate::{Home, Problem, Result};
 
 pub(crate) struct Publisher {
     mode: Mode,

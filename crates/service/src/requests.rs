@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, MutexGuard};
 
+use postern_base::lock;
 use serde_json::{Value, json};
 
 use crate::changes::Changes;
 use crate::state::{RequestState, State};
-use crate::{Action, Code, Problem, RequestView, Result, clip, lock};
+use crate::{Action, Code, Problem, RequestView, Result, clip};
 
 /// More than this many waiting requests of one client are refused.
 const MAX_WAITING: u32 = 500;

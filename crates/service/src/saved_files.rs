@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use postern_base::create_private_dir;
 use postern_content::File;
 use postern_mail::{Located, Shadow};
-use postern_shim::create_private_dir;
 use serde_json::{Value, json};
 
 use crate::config::CurrentConfig;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use postern_mail::Secret;
+use postern_base::{Secret, lock};
 use postern_setup::oauth::{self, Client, Tokens};
 use postern_setup::{Network, OAuthProvider};
 use serde::{Deserialize, Serialize};
 
 use crate::config::AccountConfig;
-use crate::{Code, Problem, Result, keychain, lock};
+use crate::{Code, Problem, Result, keychain};
 
 /// A token is not used this close to its end.
 const MARGIN: Duration = Duration::from_secs(120);

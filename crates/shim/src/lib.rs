@@ -10,9 +10,7 @@
 
 mod command;
 mod desktop;
-mod home;
 mod locate;
-mod private;
 mod protocol;
 mod published;
 mod relay;
@@ -25,9 +23,9 @@ mod upstream;
 
 use std::io;
 
+use postern_base::{Home, create_private_dir, write_private};
+
 pub use command::main;
-pub use home::Home;
-pub use private::{create_private_dir, write_private};
 pub use protocol::MAX_REQUEST_BYTES;
 pub use published::{Endpoint, Published};
 pub use server::{FORUM_INSTRUCTIONS, INSTRUCTIONS, Server};

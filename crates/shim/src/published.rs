@@ -65,9 +65,7 @@ impl Published {
         if endpoint.desktop {
             home.note_desktop_ran()?;
         }
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut options = postern_base::private_file_options();
         let lock = options.write(true).create(true).truncate(false).open(lock_file(home, key))?;
 
         // A living service's file must not be overwritten. The lock is shared so that readers still see it as free.

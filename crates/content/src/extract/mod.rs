@@ -64,6 +64,7 @@ pub enum ExtractError {
 }
 
 /// Blocks until the file is read or a limit is reached. The program must call [`run_worker_if_asked`] at its start.
+/// Each call is a process of its own, so the caller limits how many run at once.
 pub fn read(file: &File) -> Result<Extracted, ExtractError> {
     if file.bytes.len() > MAX_FILE_BYTES {
         return Err(ExtractError::TooLarge);

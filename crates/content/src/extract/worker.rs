@@ -8,7 +8,7 @@ use std::{
     io::{self, BufRead, Read, Write},
     path::PathBuf,
     process::{self, Command, Stdio},
-    sync::{Condvar, Mutex, PoisonError, mpsc},
+    sync::mpsc,
     thread,
     time::{Duration, Instant},
 };
@@ -21,7 +21,6 @@ use crate::File;
 const FLAG: &str = "--read-attachment-from-stdin";
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 const MAX_MEMORY_BYTES: usize = 1 << 30;
-const MAX_WORKERS: usize = 4;
 /// Some font parsers print to stdout, so the answer starts after this.
 const ANSWER_MARK: &[u8] = b"\n\0postern answer\0";
 
@@ -89,7 +88,6 @@ fn send(output: &mut impl Write, head: &impl Serialize, bytes: &[u8]) -> io::Res
 }
 
 pub fn run(file: &File) -> Result<Extracted, ExtractError> {
-    let _turn = Turn::take();
     supervise(command().map_err(not_started)?, file, TIME_LIMIT)
 }
 
@@ -144,27 +142,6 @@ fn parse_answer(received: &[u8]) -> Option<Result<Extracted, ExtractError>> {
 
 fn not_started(error: io::Error) -> ExtractError {
     ExtractError::NotStarted(error.to_string())
-}
-
-/// The right to run one of the workers, so that many callers at once cannot multiply the memory limit.
-struct Turn;
-
-static RUNNING: Mutex<usize> = Mutex::new(0);
-static FINISHED: Condvar = Condvar::new();
-
-impl Turn {
-    fn take() -> Self {
-        let running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-        *FINISHED.wait_while(running, |running| *running == MAX_WORKERS).unwrap_or_else(PoisonError::into_inner) += 1;
-        Self
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
-        FINISHED.notify_one();
-    }
 }
 
 #[cfg(all(test, unix))]

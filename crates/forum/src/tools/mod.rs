@@ -40,7 +40,7 @@ struct Tool {
 }
 
 const fn reads<A: schemars::JsonSchema>(name: &'static str, title: &'static str, description: &'static str) -> Tool {
-    Tool { name, title, reads: true, schema: schema::of::<A>, description }
+    Tool { name, title, reads: true, schema: postern_base::tool_schema::<A>, description }
 }
 
 const fn writes<A: schemars::JsonSchema>(name: &'static str, title: &'static str, description: &'static str) -> Tool {

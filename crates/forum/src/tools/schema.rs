@@ -1,35 +1,16 @@
-//! Makes a tool's input schema from its argument type, and reads a call's arguments into that type.
+//! Reads a call's arguments into the tool's argument type.
 
+use postern_base::tool_schema;
 use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::text::{is_path_word, line, units};
 use crate::{Error, Json, Result};
 
-/// One plain type for each property, which is what every client understands.
-pub(super) fn of<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    schema.remove("title");
-    let properties = schema.ensure_object().entry("properties").or_insert_with(|| Map::new().into());
-    for property in properties.as_object_mut().into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut) {
-        property.shift_remove("format");
-        if let Some(Value::Array(types)) = property.get("type") {
-            property.insert("type".into(), types[0].clone());
-        }
-        if let Some(Value::Array(choices)) = property.get_mut("enum") {
-            choices.retain(|choice| !choice.is_null());
-        }
-    }
-    schema.into()
-}
-
 /// Models send `"5"` for 5, an object as its JSON text, and null or `""` for what they leave out.
 pub(super) fn read<T: JsonSchema + DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
-    let schema = of::<T>();
+    let schema = tool_schema::<T>();
     let mut tidy = Map::new();
     for (name, value) in arguments {
         let property = &schema["properties"][&name];

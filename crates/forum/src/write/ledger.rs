@@ -8,10 +8,11 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use postern_base::create_private_dir;
 use serde::{Deserialize, Serialize};
 
 use crate::crypto::hash;
-use crate::identity::{create_private_dir, private_temporary};
+use crate::identity::private_temporary;
 use crate::{Answer, Error, HubAddress, Result, blocking, now};
 
 const VERSION: u32 = 1;

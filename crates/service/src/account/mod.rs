@@ -5,10 +5,11 @@ mod worker;
 
 use std::sync::{Arc, Mutex};
 
+use postern_base::{blocking, lock};
 use postern_content::File;
 use postern_mail::imap::{Login, Reader};
 use postern_mail::sync::{Depth, Settings, Syncer, Turn};
-use postern_mail::{Located, Shadow, blocking};
+use postern_mail::{Located, Shadow};
 use tokio::sync::{Notify, Semaphore, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -21,7 +22,7 @@ use crate::journal::{Journal, Seen};
 use crate::mode::Mode;
 use crate::saved_files::SavedFiles;
 use crate::state::{AccountGenerations, State};
-use crate::{Problem, Result, blocking_on, keychain, lock, tokens};
+use crate::{Problem, Result, blocking_on, keychain, tokens};
 
 /// A message is held in memory whole, and providers allow few connections.
 static DOWNLOADS: Semaphore = Semaphore::const_new(2);

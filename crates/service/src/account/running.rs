@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use postern_base::lock;
+
 use super::{Account, Surroundings};
 use crate::config::AccountConfig;
 use crate::mail_used::MailUsed;
 use crate::state::MailboxChoices;
-use crate::{Code, Config, Problem, Result, blocking_on, guard, lock};
+use crate::{Code, Config, Problem, Result, blocking_on, guard};
 
 pub(crate) struct Accounts {
     around: Surroundings,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use futures_util::FutureExt;
+use postern_base::lock;
 use postern_mail::sync::{Depth, Ended};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -13,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Account, Surroundings};
 use crate::mode::Mode;
-use crate::{Code, Problem, Result, blocking_on, lock, tokens};
+use crate::{Code, Problem, Result, blocking_on, tokens};
 
 const ROUTINE_AFTER: Duration = Duration::from_secs(120);
 

@@ -1,6 +1,7 @@
 //! Says when an answer may be incomplete, so that "no results" never silently means "not synced yet".
 
-use postern_mail::{Folder, Shadow, View, find_folder, now};
+use postern_base::now;
+use postern_mail::{Folder, Shadow, View, find_folder};
 use serde_json::{Value, json};
 
 use super::render::fitting;

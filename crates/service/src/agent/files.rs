@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use postern_base::blocking;
 use postern_content::extract::{self, Extracted};
 use postern_content::{File, withhold_secrets};
 use postern_endpoint::Outcome;
-use postern_mail::{Letter, Located, blocking};
+use postern_mail::{Letter, Located};
 use serde_json::json;
 use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
@@ -19,7 +20,7 @@ use super::{Reply, not_found};
 use crate::guard::Client;
 use crate::{Code, Problem, Result, blocking_on, clip, saved_files};
 
-/// Each parser is a process with memory of its own.
+/// Each parser is a process with a memory limit of its own, which many callers at once must not multiply.
 static PARSERS: Semaphore = Semaphore::const_new(2);
 
 pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttachment) -> Result<Reply> {

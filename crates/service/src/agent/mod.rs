@@ -15,8 +15,9 @@ mod table;
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 
+use postern_base::{Secret, blocking};
 use postern_endpoint::{Downloads, Outcome, Server};
-use postern_mail::{Letter, Secret, Shadow, blocking};
+use postern_mail::{Letter, Shadow};
 use serde_json::{Map, Value};
 
 pub(crate) use coverage::Facts;

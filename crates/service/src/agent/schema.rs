@@ -1,33 +1,11 @@
-//! Makes a tool's input schema from its argument type, and checks a call against that same schema.
+//! Checks a call's arguments against the tool's schema.
 
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
 use crate::{Problem, Result, clip};
 
 /// The longest text argument, in characters.
 const MAX_TEXT: usize = 2000;
-
-/// A flat schema with one plain type for each property, which is what every client understands.
-pub(super) fn of<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    schema.remove("title");
-    schema.insert("additionalProperties".into(), false.into());
-    let properties = schema.ensure_object().entry("properties").or_insert_with(|| Map::new().into());
-    for property in properties.as_object_mut().into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut) {
-        property.remove("format");
-        if let Some(Value::Array(types)) = property.get("type") {
-            property.insert("type".into(), types[0].clone());
-        }
-        if let Some(Value::Array(choices)) = property.get_mut("enum") {
-            choices.retain(|choice| !choice.is_null());
-        }
-    }
-    schema.into()
-}
 
 /// Returns the arguments in their proper types. Models send `"5"` for 5, and null or `""` for what they leave out.
 pub(super) fn check(schema: &Value, arguments: Map<String, Value>) -> Result<Value> {
@@ -101,13 +79,15 @@ fn describe(property: &Value) -> String {
 
 #[cfg(test)]
 mod tests {
+    use postern_base::tool_schema;
+    use schemars::JsonSchema;
     use serde_json::json;
 
     use super::super::args::{Count, Delete, Search};
     use super::*;
 
     fn run<T: JsonSchema>(arguments: Value) -> Result<Value, String> {
-        check(&of::<T>(), arguments.as_object().unwrap().clone()).map_err(|problem| problem.message)
+        check(&tool_schema::<T>(), arguments.as_object().unwrap().clone()).map_err(|problem| problem.message)
     }
 
     #[test]

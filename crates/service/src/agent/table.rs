@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::sync::{Arc, LazyLock};
 
+use postern_base::tool_schema;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -126,7 +127,7 @@ fn tool<A: JsonSchema + DeserializeOwned, F: Future<Output = Result<Reply>> + Se
             Err(problem) => Box::pin(std::future::ready(Err(problem))),
         }
     };
-    Tool { name, title, description, effect, schema: schema::of::<A>(), handler: Handler::Remote(Box::new(answer)) }
+    Tool { name, title, description, effect, schema: tool_schema::<A>(), handler: Handler::Remote(Box::new(answer)) }
 }
 
 fn reading<A: JsonSchema + DeserializeOwned + 'static>(
@@ -138,7 +139,7 @@ fn reading<A: JsonSchema + DeserializeOwned + 'static>(
         let arguments = typed(arguments)?;
         Reading::with(tools, &client.grant, |reading| answer(reading, arguments))
     }));
-    Tool { name, title, description, effect: Effect::Reads, schema: schema::of::<A>(), handler }
+    Tool { name, title, description, effect: Effect::Reads, schema: tool_schema::<A>(), handler }
 }
 
 fn typed<A: DeserializeOwned>(arguments: Value) -> Result<A> {

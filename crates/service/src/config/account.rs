@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::ops::Deref;
 use std::time::Duration;
 
-use postern_mail::Secret;
+use postern_base::Secret;
 use postern_mail::imap::{Auth, Login, Role, TlsMode, Trust};
 use postern_setup::{Network, OAuthProvider};
 use serde::{Deserialize, Serialize};

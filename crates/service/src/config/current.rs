@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
+use postern_base::lock;
+
 use super::Config;
-use crate::lock;
 
 /// Every part reads this, and only `Accounts` replaces it.
 #[derive(Clone)]

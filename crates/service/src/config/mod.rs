@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use postern_mail::Secret;
+use postern_base::Secret;
 use postern_setup::OAuthProvider;
 use serde::{Deserialize, Serialize};
 
@@ -118,9 +118,9 @@ impl Config {
             && text(&parse(&old).unwrap_or_default())? != old
         {
             let backup = self.backup_path();
-            postern_shim::write_private(&backup, old.as_bytes()).map_err(Problem::file(&backup))?;
+            postern_base::write_private(&backup, old.as_bytes()).map_err(Problem::file(&backup))?;
         }
-        postern_shim::write_private(&self.path, text(&self.file)?.as_bytes()).map_err(Problem::file(&self.path))
+        postern_base::write_private(&self.path, text(&self.file)?.as_bytes()).map_err(Problem::file(&self.path))
     }
 
     pub(crate) fn backup_path(&self) -> PathBuf {

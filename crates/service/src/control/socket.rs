@@ -20,7 +20,7 @@ mod platform {
     impl Listener {
         /// The caller holds the database's lock, so a socket that is there already is a dead one.
         pub fn bind(paths: &Paths) -> io::Result<Self> {
-            postern_shim::create_private_dir(&paths.run)?;
+            postern_base::create_private_dir(&paths.run)?;
             fs::set_permissions(&paths.run, Permissions::from_mode(0o700))?;
             let (address, _folder) = address(paths)?;
             _ = fs::remove_file(&address);

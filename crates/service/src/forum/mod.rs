@@ -14,6 +14,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use postern_base::lock;
 use postern_forum::{Author, Error, Hub, HubAddress, Identity, MaySend, Writer};
 
 pub(crate) use mail::has_mail;
@@ -32,7 +33,7 @@ use crate::mail_used::MailUsed;
 use crate::mode::Mode;
 use crate::requests::Requests;
 use crate::state::State;
-use crate::{Code, Home, Problem, Result, blocking_on, lock};
+use crate::{Code, Home, Problem, Result, blocking_on};
 
 /// What the forum server works with.
 pub(crate) struct Forum {

@@ -55,7 +55,7 @@ pub(crate) fn write_relay_key(forum: &Forum) -> Result<()> {
     if fs::read(&path).is_ok_and(|key| !key.is_empty()) {
         return Ok(());
     }
-    postern_shim::write_private(&path, random_hex::<32>()?.as_bytes()).map_err(Problem::file(&path))
+    postern_base::write_private(&path, random_hex::<32>()?.as_bytes()).map_err(Problem::file(&path))
 }
 
 /// The settings of a call, which may have come through a relay with variables of its own.

@@ -1,8 +1,9 @@
 //! Adding, editing and removing accounts.
 
+use postern_base::Secret;
+use postern_mail::Error;
 use postern_mail::imap::{self, Reader};
 use postern_mail::sync::Depth;
-use postern_mail::{Error, Secret};
 use postern_setup::{Address, Network, clean_host, clean_username, password_candidates};
 use postern_setup::{OAuthProvider, PasswordKind, Provider, Server};
 use tokio_util::sync::CancellationToken;

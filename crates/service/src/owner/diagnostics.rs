@@ -17,7 +17,7 @@ impl OwnerApi {
             "format": 1,
             "postern": env!("CARGO_PKG_VERSION"),
             "system": format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-            "time": crate::utc(postern_mail::now()),
+            "time": crate::utc(postern_base::now()),
             "sync_interval_min": settings.sync_interval_min,
             "mail_bytes": settings.mail_bytes,
             "paused": overview.paused,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use postern_mail::Secret;
+use postern_base::Secret;
 use postern_mail::imap::Role;
 
 use super::accounts::free_id;

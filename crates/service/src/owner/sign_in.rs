@@ -1,7 +1,8 @@
 //! Adding an account, or mending one, by signing in at the provider in the system's browser.
 
+use postern_base::Secret;
+use postern_mail::Error;
 use postern_mail::imap::Reader;
-use postern_mail::{Error, Secret};
 use postern_setup::Server;
 use postern_setup::oauth::{self, Authorization, Client, Tokens};
 use tokio_util::sync::CancellationToken;

@@ -1,6 +1,6 @@
 //! The log of tool calls.
 
-use postern_mail::now;
+use postern_base::now;
 
 use super::{DAY, State, from_json, to_json, transaction};
 use crate::{ActivityItem, ActivityMail, CallOutcome, Result, clip, utc};

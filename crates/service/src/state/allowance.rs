@@ -1,6 +1,6 @@
 //! How many deletes each client has left of its hourly limit, and which batch they belong to.
 
-use postern_mail::now;
+use postern_base::now;
 
 use super::{HOUR, State};
 use crate::Result;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use postern_mail::Secret;
+use postern_base::Secret;
 use rusqlite::Row;
 
 use super::{State, from_json, to_json};
@@ -79,7 +79,7 @@ impl State {
 
     /// Notes that a client has connected for the first time.
     pub fn greet_client(&self, name: &str) -> Result<()> {
-        self.execute("UPDATE clients SET last_seen = ? WHERE name = ?", (postern_mail::now(), name)).map(drop)
+        self.execute("UPDATE clients SET last_seen = ? WHERE name = ?", (postern_base::now(), name)).map(drop)
     }
 
     pub fn paused(&self) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use postern_mail::now;
+use postern_base::now;
 
 use super::{State, from_json, to_json};
 use crate::{ForumPost, PostedItem, Result, utc};

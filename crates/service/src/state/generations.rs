@@ -1,10 +1,10 @@
 //! Each folder's generation, which keeps an id from ever coming to mean another message.
 
+use postern_base::lock;
 use postern_mail::Folder;
 use postern_mail::sync::Generations;
 
 use super::State;
-use crate::lock;
 
 pub(crate) struct AccountGenerations {
     pub state: State,

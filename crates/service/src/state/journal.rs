@@ -1,11 +1,12 @@
 //! The rows of the trash journal: which mail is deleted, where it came from, and where it was last seen.
 
-use postern_mail::{Fingerprint, FolderMark, Located, now};
+use postern_base::{lock, now};
+use postern_mail::{Fingerprint, FolderMark, Located};
 use rusqlite::Connection;
 
 use super::{DAY, State, from_json, to_json, transaction};
+use crate::Result;
 use crate::mailbox::MailboxKey;
-use crate::{Result, lock};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Deletion {

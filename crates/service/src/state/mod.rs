@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use postern_base::lock;
 use postern_mail::Fingerprint;
 use postern_mail::sqlite::Format;
 use rusqlite::types::{FromSql, Type};
@@ -30,7 +31,7 @@ pub(crate) use requests::RequestState;
 pub(crate) use saved_files::SavedFile;
 
 use crate::mailbox::MailboxKey;
-use crate::{Problem, Result, lock};
+use crate::{Problem, Result};
 
 const FORMAT: Format = Format {
     application_id: i32::from_be_bytes(*b"PoSt"),

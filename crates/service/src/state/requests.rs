@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use postern_mail::now;
+use postern_base::now;
 use serde_json::Value;
 
 use super::{DAY, State, from_json, to_json};

@@ -1,6 +1,6 @@
 //! What the owner sees of accounts, of connected assistants and of the trash.
 
-use postern_mail::Secret;
+use postern_base::Secret;
 pub use postern_setup::Security;
 pub use postern_setup::assistants::Assistant;
 use serde::{Deserialize, Serialize};

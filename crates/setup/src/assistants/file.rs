@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
+use postern_base::lock;
 use serde_json::Value;
 
 use super::{Entry, Error, Format};
@@ -23,7 +24,7 @@ static EDITING: Mutex<()> = Mutex::new(());
 
 /// Postern's entries in the file.
 pub(super) fn servers(path: &Path, format: Format) -> Result<Value, Error> {
-    let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut seen = lock(&SEEN);
     let stamp = path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
     if let Some((_, servers)) = seen.get(path).filter(|(known, _)| stamp.is_some() && *known == stamp) {
         return Ok(servers.clone());
@@ -41,7 +42,7 @@ pub(super) fn edit(
     own: &[Entry],
     change: impl Fn(&str) -> Result<String, String>,
 ) -> Result<(), Error> {
-    let _editing = EDITING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _editing = lock(&EDITING);
     // A running assistant may write the file at any moment, and what it wrote must not be lost.
     for _ in 0..5 {
         let old = read(path).map_err(left_alone(path))?;
@@ -56,7 +57,7 @@ pub(super) fn edit(
         let ours = old.is_none() || others != text && is_blank(&others) && !backup(path).exists();
         let new = format!("{}{new}", &whole[..whole.len() - text.len()]);
         let replaced = replace(path, old.as_deref(), &new, ours);
-        SEEN.lock().unwrap_or_else(PoisonError::into_inner).remove(path);
+        lock(&SEEN).remove(path);
         if replaced.map_err(left_alone(path))? {
             return Ok(());
         }

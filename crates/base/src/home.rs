@@ -88,21 +88,21 @@ impl Home {
     }
 
     /// Runs in the app, and notes the variables by which it reached the owner's desktop.
-    pub(crate) fn note_desktop_ran(&self) -> io::Result<()> {
+    pub fn note_desktop_ran(&self) -> io::Result<()> {
         let set = SESSION_VARIABLES.iter().filter_map(|&name| Some((name, env::var(name).ok()?)));
         let marker = json!({"version": 1, "env": set.collect::<Value>()});
         write_private(&self.desktop_marker(), marker.to_string().as_bytes())
     }
 
     /// Those variables, as they were when the app last started.
-    pub(crate) fn desktop_session(&self) -> Vec<(&'static str, String)> {
+    pub fn desktop_session(&self) -> Vec<(&'static str, String)> {
         let marker: Value =
             serde_json::from_slice(&fs::read(self.desktop_marker()).unwrap_or_default()).unwrap_or_default();
         SESSION_VARIABLES.iter().filter_map(|&name| Some((name, marker["env"][name].as_str()?.to_owned()))).collect()
     }
 
     /// Someone who only ever runs `postern serve` must not get a tray icon because the app is installed too.
-    pub(crate) fn wants_desktop(&self) -> bool {
+    pub fn wants_desktop(&self) -> bool {
         self.desktop_marker().exists() && !self.quit_marker().exists()
     }
 
