@@ -76,12 +76,7 @@ impl Clients {
         for account in after.accounts.iter_mut().flatten() {
             self.spell(account, before)?;
         }
-        let mut grant = now.with_changes(before, &after);
-        if !after.forum_unreviewed || before.forum_unreviewed {
-            // Nobody has just asked for it, so it lapses when mail is granted.
-            grant.forum_unreviewed &= grant.sees_no_mail();
-        }
-        let mut grant = grant.checked()?;
+        let mut grant = now.with_changes(before, &after).checked()?;
         if grant.accounts == now.accounts {
             // What is not in force at the moment is kept for when it is again.
             grant.accounts = client.grant.accounts.take();

@@ -2,7 +2,7 @@
 //!
 //! The journal hides a message from the moment that its delete begins, or that a sync sees it in a trash folder. It also
 //! notes the folder that holds it. The message shows again in only two ways: the owner restores it, or a sync sees that
-//! it is missing from that folder while the folder itself still stands. So a trash folder that is renamed, deleted or
+//! it has left that folder while the folder itself still stands. So a trash folder that is renamed, deleted or
 //! made anew uncovers nothing, and its mail is restored from wherever it has turned up.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,13 +35,13 @@ pub(crate) struct Trashed {
     pub must_move: bool,
 }
 
-/// The last entry whose move had ended when a sync began, so that the sync has seen its effect.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Seen(i64);
-
-impl Seen {
-    /// For a look between syncs, which proves of no message that it has left.
-    pub const NOTHING: Self = Self(0);
+/// How things stood when a sync began. The default is for a look between syncs, which proves of no message that it has
+/// left.
+#[derive(Debug, Default)]
+pub(crate) struct BeforeSync {
+    /// The last entry whose move had ended, so that the sync has seen its effect.
+    last_entry: i64,
+    folder_names: BTreeSet<String>,
 }
 
 impl Journal {
@@ -50,9 +50,10 @@ impl Journal {
         Ok(Self { trash_names: state.trash_folders(&mailbox)?, shadow, state, account: account.id.clone(), mailbox })
     }
 
-    /// To be called before a sync, while no move is under way.
-    pub fn seen_by_next_sync(&self) -> Result<Seen> {
-        self.state.last_deletion().map(Seen)
+    /// To be called while no move is under way.
+    pub fn before_sync(&self) -> Result<BeforeSync> {
+        let folder_names = self.shadow.folders(&self.account)?.into_iter().map(|folder| folder.name).collect();
+        Ok(BeforeSync { last_entry: self.state.last_deletion()?, folder_names })
     }
 
     pub fn holders(&self) -> Result<Vec<FolderMark>> {
@@ -61,7 +62,8 @@ impl Journal {
 
     /// Notes a move that is about to be sent, and returns its entry. None if another delete of the message came first.
     pub fn begin(&self, new: &NewDeletion) -> Result<Option<i64>> {
-        let copies = self.shadow.copies(&self.account, &[new.copy.fingerprint])?.concat();
+        let mut copies = self.shadow.copies(&self.account, &[new.copy.fingerprint])?.concat();
+        copies.retain(|copy| copy.id != new.copy.id);
         self.state.begin_deletion(&self.mailbox, new, &marks(&copies))
     }
 
@@ -71,7 +73,7 @@ impl Journal {
     }
 
     /// Brings the journal up to date with the shadow.
-    pub fn reconcile(&self, seen: Seen) -> Result<()> {
+    pub fn reconcile(&self, before: &BeforeSync) -> Result<()> {
         let folders = self.shadow.folders(&self.account)?;
         let mut in_trash = self.trash_contents(&folders)?;
         let mut contents = BTreeMap::<&str, FolderContents>::new();
@@ -89,19 +91,14 @@ impl Journal {
                 if !contents.contains_key(folder.name.as_str()) {
                     contents.insert(&folder.name, self.shadow.contents(folder)?);
                 }
-                if entry.id <= seen.0 && has_left(&entry, folder, &contents[folder.name.as_str()]) {
+                if entry.id <= before.last_entry && has_left(&entry, folder, &contents[folder.name.as_str()]) {
                     sightings.push(Sighting::Left { entry: entry.id });
                 }
             }
         }
 
         for (entry, copies) in strays.iter().zip(self.copies(strays.iter().map(|entry| entry.fingerprint))?) {
-            // Without its name, a new folder that is called the same cannot be taken for the one that has gone.
-            let gone = FolderMark { name: String::new(), ..entry.holder };
-            let holder = displaced_copy(entry, &copies).map_or(gone, |copy| copy.folder.mark());
-            if holder != entry.holder {
-                sightings.push(Sighting::Held { entry: entry.id, holder });
-            }
+            sightings.extend(find_stray(entry, &copies, &folders, before));
         }
         let copies = self.copies(in_trash.keys().copied())?;
         for ((fingerprint, (holder, size)), mut copies) in in_trash.into_iter().zip(copies) {
@@ -169,13 +166,34 @@ fn has_left(entry: &Deletion, folder: &Folder, contents: &FolderContents) -> boo
     is_known && !contents.messages.contains_key(&entry.fingerprint) && !contents.unfetched_sizes.contains(&entry.size)
 }
 
-/// Of a message whose folder has gone, the copy that came from there: one in a folder that had none before.
+/// What has become of a message whose folder has been renamed, deleted or made anew. None if that is no news.
+fn find_stray(entry: &Deletion, copies: &[Located], folders: &[Folder], before: &BeforeSync) -> Option<Sighting> {
+    let displaced = displaced_copy(entry, copies).map(|copy| copy.folder.mark());
+    let is_renamed = displaced.as_ref().is_some_and(|mark| mark.uid_validity == entry.holder.uid_validity);
+    if !is_renamed && folders.iter().any(|folder| folder.name == entry.holder.name) {
+        // The server may only have renumbered the folder. Then a new copy in a folder of old is the owner's doing.
+        if entry.id > before.last_entry {
+            return None;
+        }
+        if copies.iter().any(|copy| is_new_copy(entry, copy) && before.folder_names.contains(&copy.folder.name)) {
+            return Some(Sighting::Left { entry: entry.id });
+        }
+    }
+    // Without its name, a later folder that is called the same cannot be taken for the one that has gone.
+    let holder = displaced.unwrap_or(FolderMark { name: String::new(), ..entry.holder });
+    (holder != entry.holder).then_some(Sighting::Held { entry: entry.id, holder })
+}
+
+/// Whether this copy is in a real folder that had none when the message was deleted.
+fn is_new_copy(entry: &Deletion, copy: &Located) -> bool {
+    let had_one = entry.elsewhere.iter().any(|then| then.matches(&copy.folder.mark()));
+    !had_one && !copy.folder.role.is_some_and(Role::is_virtual)
+}
+
+/// Of a message whose folder has gone, the copy that came from there. No folder can be renamed to INBOX.
 fn displaced_copy<'a>(entry: &Deletion, copies: &'a [Located]) -> Option<&'a Located> {
-    let is_new = |copy: &&Located| {
-        let could_be_renamed = !copy.folder.role.is_some_and(|role| role == Role::Inbox || role.is_virtual());
-        could_be_renamed && !entry.elsewhere.iter().any(|before| before.matches(&copy.folder.mark()))
-    };
-    copies.iter().filter(is_new).max_by_key(|copy| copy.folder.mark().uid_validity == entry.holder.uid_validity)
+    let candidates = copies.iter().filter(|copy| is_new_copy(entry, copy) && copy.folder.role != Some(Role::Inbox));
+    candidates.max_by_key(|copy| copy.folder.mark().uid_validity == entry.holder.uid_validity)
 }
 
 /// The copy that best says where a message is: the one in the folder that it was deleted from, or else any real folder.

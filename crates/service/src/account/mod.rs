@@ -18,7 +18,7 @@ pub(crate) use running::{Accounts, Editor, no_account};
 
 use crate::changes::Changes;
 use crate::config::{AccountConfig, CurrentConfig};
-use crate::journal::{Journal, Seen};
+use crate::journal::{BeforeSync, Journal};
 use crate::mode::Mode;
 use crate::saved_files::SavedFiles;
 use crate::state::{AccountGenerations, State};
@@ -144,9 +144,9 @@ impl Account {
     }
 
     /// Brings the journal up to date with the shadow. The turn keeps a move from changing either meanwhile.
-    pub async fn reconcile(&self, seen: Seen, _turn: &Turn<'_>) -> Result<()> {
+    pub async fn reconcile(&self, before: BeforeSync, _turn: &Turn<'_>) -> Result<()> {
         let holders =
-            blocking_on(&self.journal, move |journal| journal.reconcile(seen).and_then(|()| journal.holders()));
+            blocking_on(&self.journal, move |journal| journal.reconcile(&before).and_then(|()| journal.holders()));
         self.syncer.set_holders(holders.await?);
         Ok(())
     }

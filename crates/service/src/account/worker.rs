@@ -149,9 +149,9 @@ impl Worker {
     async fn pass(&mut self, depth: Depth) -> Result<Ended> {
         let account = self.account.clone();
         let login = account.login().await?;
-        let seen = {
+        let before = {
             let _no_move_is_under_way = account.syncer.turn().await;
-            blocking_on(&account.journal, |journal| journal.seen_by_next_sync()).await?
+            blocking_on(&account.journal, |journal| journal.before_sync()).await?
         };
         let pass = account.syncer.begin(&login, depth).await?;
         if self.live {
@@ -160,7 +160,7 @@ impl Worker {
         let poll = self.live.then_some(self.next_poll);
         let urgent = || lock(&account.asked).depth.is_some() || poll.is_some_and(|at| at <= Instant::now());
         let ended = pass.finish(urgent).await?;
-        account.reconcile(seen, &account.syncer.turn().await).await?;
+        account.reconcile(before, &account.syncer.turn().await).await?;
         blocking_on(&self.around.saved_files, |files| files.withdraw()).await?;
         Ok(ended)
     }

@@ -21,7 +21,7 @@ pub(crate) struct Deletion {
     pub hiding: bool,
     /// The folder in which it was last seen. The name is empty if that folder has gone.
     pub holder: FolderMark,
-    /// The folders that had a copy when it was deleted.
+    /// The folders that had another copy when it was deleted.
     pub elsewhere: Vec<FolderMark>,
 }
 

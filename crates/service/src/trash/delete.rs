@@ -9,7 +9,7 @@ use postern_mail::{Error, Located, TrashFolder};
 use super::{Trash, lost_during_move, trash_folder};
 use crate::account::Account;
 use crate::guard::Client;
-use crate::journal::Seen;
+use crate::journal::BeforeSync;
 use crate::state::NewDeletion;
 use crate::{Code, Failure, Problem, Result, blocking_on};
 
@@ -118,7 +118,7 @@ impl Trash {
         }
         // Also after a stop, so that the owner finds in Trash what has moved.
         account.after_moves(account.syncer.follow_moves(&login, mover.into_reader(), &moved, &turn).await);
-        ending.and(account.reconcile(Seen::NOTHING, &turn).await)
+        ending.and(account.reconcile(BeforeSync::default(), &turn).await)
     }
 
     /// An error ends the job, and means that this message was not touched.

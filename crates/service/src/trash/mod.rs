@@ -14,7 +14,7 @@ use crate::account::{Account, Accounts};
 use crate::changes::Changes;
 use crate::config::AccountConfig;
 use crate::guard::Guard;
-use crate::journal::Seen;
+use crate::journal::BeforeSync;
 use crate::saved_files::SavedFiles;
 use crate::state::State;
 use crate::{Code, Problem, Result};
@@ -46,7 +46,7 @@ pub(crate) async fn create_folder(account: &Account) -> Result<String> {
     let turn = account.syncer.turn().await;
     // The journal must learn that the old folder has gone, before a new and empty one has its name.
     account.syncer.list_folders(mover.reader(), &turn).await?;
-    account.reconcile(Seen::NOTHING, &turn).await?;
+    account.reconcile(BeforeSync::default(), &turn).await?;
     let name = mover.create_trash_folder().await?;
     account.syncer.list_folders(mover.reader(), &turn).await?;
     mover.into_reader().log_out().await;

@@ -74,7 +74,7 @@ impl Trash {
         Ok(report)
     }
 
-    /// The trash folder may have been renamed since the last sync. So what is not found is looked for once more.
+    /// The trash folder may have been renamed since the last sync. So what is not found is looked for in others.
     async fn restore_following(&self, account: &Account, wanted: BTreeMap<String, Trashed>) -> Outcomes {
         let mut outcomes = self.restore_each(account, &wanted).await;
         let is_missing = |id: &String| outcomes[id].as_ref().is_err_and(|problem| problem.code == Code::NotFound);
@@ -85,8 +85,10 @@ impl Trash {
         _ = timeout(TIME_TO_LOOK, account.answered(account.ask(Depth::Quick))).await;
         let trashed = blocking_on(&account.journal, Journal::trashed).await.unwrap_or_default();
         let mut trashed: BTreeMap<_, _> = trashed.into_iter().map(|item| (item.copy.fingerprint, item)).collect();
-        let found =
-            missing.into_iter().filter_map(|(id, old)| Some((id.clone(), trashed.remove(&old.copy.fingerprint)?)));
+        let found = missing.into_iter().filter_map(|(id, old)| {
+            let now = trashed.remove(&old.copy.fingerprint)?;
+            (now.copy.folder.name != old.copy.folder.name).then(|| (id.clone(), now))
+        });
         outcomes.extend(self.restore_each(account, &found.collect()).await);
         outcomes
     }
