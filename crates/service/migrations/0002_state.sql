@@ -3,6 +3,8 @@
 ALTER TABLE clients ADD connected INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE clients ADD for_mail INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE clients ADD mailboxes TEXT;
+-- 1 for a disconnected assistant whose own settings could not be edited.
+ALTER TABLE clients ADD entry_left INTEGER NOT NULL DEFAULT 0;
 
 -- A mailbox is named by a hash of its user and server, so these rows outlive its account without naming it.
 -- Version 1 named accounts. Its rows say 'account:ID' until the service, which knows the mailboxes, binds them.

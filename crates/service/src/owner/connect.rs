@@ -31,10 +31,15 @@ impl OwnerApi {
 
     /// Ends the token for mail and forum alike, even if the assistant's own file cannot be changed. The grant is kept.
     pub async fn disconnect(&self, assistant: Assistant) -> Result<()> {
-        self.change(move |parts| parts.clients.change(assistant.client_name(), StoredClient::disconnect)).await?;
-        self.change(move |_| Ok(assistant.disconnect(&places()?, &Entry::ALL)?)).await.map_err(|problem| Problem {
-            message: format!("It is disconnected, but its entry is still in its settings. {problem}"),
-            ..problem
+        let removed = self.change(move |parts| {
+            parts.clients.change(assistant.client_name(), |client| {
+                let removed = places().and_then(|places| Ok(assistant.disconnect(&places, &Entry::ALL)?));
+                client.entry_left = removed.is_err();
+                client.disconnect().map(|()| removed)
+            })
+        });
+        removed.await?.map_err(|Problem { code, message }| {
+            Problem::new(code, format!("It is disconnected, but its entry is still in its settings. {message}"))
         })
     }
 

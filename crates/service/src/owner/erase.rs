@@ -49,13 +49,14 @@ impl OwnerApi {
 
 /// Takes Postern out of all assistants' settings, or out of none if one of the files cannot be edited.
 fn remove_entries(parts: &Parts, places: &Places) -> Result<()> {
-    let clients = parts.guard.clients()?;
+    let mut with_entries = parts.state.clients()?;
+    with_entries.retain(|client| client.connected || client.entry_left);
     let mut editable = Vec::new();
     for assistant in Assistant::ALL {
-        let is_connected = clients.iter().any(|client| client.name == assistant.client_name());
+        let has_entry = with_entries.iter().any(|client| client.name == assistant.client_name());
         match assistant.check_editable(places) {
             Ok(()) => editable.push(assistant),
-            Err(error) if is_connected || assistant.mentions_postern(places) => return Err(error.into()),
+            Err(error) if has_entry => return Err(error.into()),
             // A broken file that has nothing of ours does not stand in the way.
             Err(_) => {}
         }

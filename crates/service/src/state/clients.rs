@@ -12,7 +12,7 @@ use crate::{Grant, Result, random_hex};
 /// The grant of the bare shim, of stdio and of `http_bearer_token`.
 pub(crate) const DEFAULT_CLIENT: &str = "default";
 
-const SELECT: &str = "SELECT name, token, grant, mailboxes, connected, for_mail, last_seen FROM clients";
+const SELECT: &str = "SELECT name, token, grant, mailboxes, connected, for_mail, last_seen, entry_left FROM clients";
 
 /// An assistant that is connected, or once was. `Guard` works out from this what it may do now.
 #[derive(Debug, Clone)]
@@ -26,13 +26,24 @@ pub(crate) struct StoredClient {
     /// False for one that was connected to the forum alone. Its grant's limits wait until it is connected to mail.
     pub for_mail: bool,
     pub last_seen: Option<i64>,
+    /// Whether Postern's entry may still be in its own settings, although it is disconnected.
+    pub entry_left: bool,
 }
 
 impl StoredClient {
     /// One that has never been connected.
     pub fn new(name: &str, grant: Grant) -> Result<Self> {
         let (name, token) = (name.into(), Secret::new(random_hex::<32>()?));
-        Ok(Self { name, token, grant, mailboxes: BTreeMap::new(), connected: false, for_mail: true, last_seen: None })
+        Ok(Self {
+            name,
+            token,
+            grant,
+            mailboxes: BTreeMap::new(),
+            connected: false,
+            for_mail: true,
+            last_seen: None,
+            entry_left: false,
+        })
     }
 
     /// Ends its token, and keeps its grant.
@@ -50,6 +61,7 @@ impl StoredClient {
             connected: row.get(4)?,
             for_mail: row.get(5)?,
             last_seen: row.get(6)?,
+            entry_left: row.get(7)?,
         })
     }
 }
@@ -65,15 +77,19 @@ impl State {
 
     /// When a token ends, its requests go with it, so that none can be approved later or read under a new token.
     pub fn save_client(&self, client: &StoredClient) -> Result<()> {
-        let StoredClient { name, token, grant, mailboxes, connected, for_mail, .. } = client;
+        let StoredClient { name, token, grant, mailboxes, connected, for_mail, entry_left, .. } = client;
         self.transaction(|db| {
             let sql = "DELETE FROM requests WHERE client = (SELECT name FROM clients WHERE name = ? AND token != ?)";
             db.execute(sql, (name, token.expose()))?;
-            let sql = "INSERT INTO clients (name, token, grant, mailboxes, connected, for_mail)
-                       VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET
-                       token = ?2, grant = ?3, mailboxes = ?4, connected = ?5, for_mail = ?6,
+            let sql = "INSERT INTO clients (name, token, grant, mailboxes, connected, for_mail, entry_left)
+                       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
+                       token = ?2, grant = ?3, mailboxes = ?4, connected = ?5, for_mail = ?6, entry_left = ?7,
                        last_seen = iif(token = ?2 AND connected, last_seen, NULL)";
-            db.execute(sql, (name, token.expose(), to_json(grant)?, to_json(mailboxes)?, connected, for_mail)).map(drop)
+            db.execute(
+                sql,
+                (name, token.expose(), to_json(grant)?, to_json(mailboxes)?, connected, for_mail, entry_left),
+            )
+            .map(drop)
         })
     }
 

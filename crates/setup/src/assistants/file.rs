@@ -74,10 +74,6 @@ pub(super) fn check_writable(path: &Path) -> Result<(), Error> {
     draft(&target, "", None).map(drop).map_err(left_alone(path))
 }
 
-pub(super) fn mentions(path: &Path, word: &str) -> bool {
-    read(path).is_ok_and(|text| text.is_some_and(|text| text.contains(word)))
-}
-
 pub(super) fn remove_backup(path: &Path) -> Result<(), Error> {
     let backup = backup(path);
     if backup.exists() { fs::remove_file(&backup).map_err(left_alone(&backup)) } else { Ok(()) }

@@ -112,11 +112,6 @@ impl Assistant {
         Ok(())
     }
 
-    /// Whether the shim is named anywhere in the assistant's files, even in one that cannot be parsed.
-    pub fn mentions_postern(self, places: &Places) -> bool {
-        places.files(self).iter().any(|path| file::mentions(path, "postern-mcp"))
-    }
-
     /// Removes the copies that were made before each change.
     pub fn remove_backups(self, places: &Places) -> Result<(), Error> {
         places.files(self).iter().try_for_each(|path| file::remove_backup(path))
