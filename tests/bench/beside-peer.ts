@@ -1,5 +1,5 @@
 /** Sync, search, disk and memory, beside mbsync and notmuch. */
-import { diskBytes, figure, heading, median, percentile, report, reportLimit, reportRatio, times } from "./measure.ts";
+import { byTurns, diskBytes, figure, heading, percentile, report, reportLimit, reportRatio, times } from "./measure.ts";
 import { Peer } from "./peer.ts";
 import { ask, COUNTS, FILTERS, SEARCHES } from "./questions.ts";
 import { timeSyncs, type Filled, type Synced } from "./subject.ts";
@@ -35,15 +35,6 @@ export async function besidePeer({ mailbox, count }: Filled, ours: Synced): Prom
   const mean = ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
   report("Search, geometric mean", `${figure(mean)}× faster`, "", "8× faster", mean >= 8);
   await program.stop();
-}
-
-/** The median of each side. They take turns, so that a slow spell of the machine falls on both. */
-async function byTurns(...sides: (() => Promise<number[]>)[]): Promise<number[]> {
-  const samples = sides.map((): number[] => []);
-  for (let round = 0; round < 5; round++) {
-    for (const [index, side] of sides.entries()) samples[index].push(...(await side()));
-  }
-  return samples.map(median);
 }
 
 export async function otherQuestions({ home }: Synced): Promise<void> {

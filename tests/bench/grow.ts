@@ -20,7 +20,7 @@ export interface Grown extends Delivery {
 
 interface Template {
   head: string;
-  /** Fixed text and changeable words, by turns. */
+  /** Even entries are fixed text, and odd entries are words that may be replaced. */
   body: string[];
 }
 
@@ -84,12 +84,12 @@ export async function store(
   };
   for (const message of messages) {
     const folder = folderOf(index++);
-    pending
-      .set(folder, pending.get(folder) ?? [])
-      .get(folder)
-      ?.push(message);
+    const batch = pending.get(folder) ?? [];
+    batch.push(message);
+    pending.set(folder, batch);
     bytes += message.raw.length;
-    if ((held += message.raw.length) > 100e6) await flush();
+    held += message.raw.length;
+    if (held > 100e6) await flush();
   }
   await flush();
   return bytes;

@@ -1,23 +1,30 @@
 /** The benchmark. It prints Markdown tables, and docs/performance.md explains them. */
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
-import { cleanupScope, startDovecot } from "../support/index.ts";
+import { cleanupScope, startDovecot, type Dovecot } from "../support/index.ts";
 import { atRest } from "./at-rest.ts";
 import { besidePeer, otherQuestions } from "./beside-peer.ts";
 import { duringFirstSync, overTheNetwork } from "./first-sync.ts";
+import { growth } from "./growth.ts";
 import { diskBytes, figure } from "./measure.ts";
 import { tenfold } from "./million.ts";
-import { fill, firstSync } from "./subject.ts";
+import { syncNewsletters } from "./newsletters.ts";
+import { fill, firstSync, type Filled, type Synced } from "./subject.ts";
 
-const PARTS = ["peer", "questions", "during", "network", "rest", "tenfold"] as const;
+const PARTS = ["peer", "questions", "during", "network", "rest", "newsletters", "growth", "tenfold"] as const;
+type Part = (typeof PARTS)[number];
+
 const { values, positionals } = parseArgs({
-  options: { messages: { type: "string", default: "100000" } },
+  options: { messages: { type: "string", default: "100000" }, skip: { type: "string", multiple: true, default: [] } },
   allowPositionals: true,
 });
 const count = Number(values.messages);
-const chosen = PARTS.filter((part) => positionals.length === 0 || positionals.includes(part));
-if (!Number.isInteger(count) || count < 20_000 || chosen.length < new Set(positionals).size) {
-  console.error(`Usage: scripts/bench [--messages N] [PART...]\nN is at least 20000. The parts: ${PARTS.join(", ")}.`);
+const named: readonly string[] = positionals.length > 0 ? positionals : PARTS;
+const chosen = PARTS.filter((part) => named.includes(part) && !values.skip.includes(part));
+const isKnown = (name: string): boolean => PARTS.some((part) => part === name);
+if (!Number.isInteger(count) || count < 20_000 || ![...named, ...values.skip].every(isKnown)) {
+  console.error("Usage: scripts/bench [--messages N] [--skip PART]... [PART...]");
+  console.error(`N is at least 20000. The parts: ${PARTS.join(", ")}.`);
   process.exit(2);
 }
 
@@ -25,26 +32,36 @@ const cleanUp = cleanupScope();
 process.once("SIGINT", () => void cleanUp().finally(() => process.exit(130)));
 try {
   const server = await startDovecot({ commandLog: false });
-  const filled = await fill(server, count);
-  // Dovecot builds its caches on first use. No measured run pays for that.
-  await firstSync(filled);
-  const synced = await firstSync(filled);
   console.log(`${cpus().length} cores of ${cpus()[0].model}, ${figure(totalmem() / 2 ** 30)} GiB.`);
-  console.log(`${figure(count)} messages, ${figure(filled.bytes / 1e6)} MB.`);
-  console.log(`Postern synced them in ${figure(synced.seconds)} s, to ${figure(diskBytes(synced.home.dir) / 1e6)} MB.`);
-  const parts: Record<(typeof PARTS)[number], () => Promise<void>> = {
-    peer: () => besidePeer(filled, synced),
-    questions: () => otherQuestions(synced),
-    during: () => duringFirstSync(filled),
-    network: () => overTheNetwork(server, filled),
-    rest: () => atRest(synced),
-    tenfold: () => tenfold(server, filled, synced),
+  const parts: Partial<Record<Part, () => Promise<void>>> = {
+    newsletters: () => syncNewsletters(server, Math.round(count / 20)),
+    growth: () => growth(server, count),
   };
+  if (chosen.some((part) => !(part in parts))) {
+    const [filled, synced] = await syncCorpus(server);
+    parts.peer = () => besidePeer(filled, synced);
+    parts.questions = () => otherQuestions(synced);
+    parts.during = () => duringFirstSync(filled);
+    parts.network = () => overTheNetwork(server, filled);
+    parts.rest = () => atRest(synced);
+    parts.tenfold = () => tenfold(server, filled, synced);
+  }
   for (const part of chosen) {
     const tidy = cleanupScope();
-    await parts[part]();
+    await parts[part]?.();
     await tidy();
   }
 } finally {
   await cleanUp();
+}
+
+/** Fills and syncs the large mailbox that most parts share. */
+async function syncCorpus(server: Dovecot): Promise<[Filled, Synced]> {
+  const filled = await fill(server, count);
+  // Dovecot builds its caches on first use. No measured run pays for that.
+  await firstSync(filled);
+  const synced = await firstSync(filled);
+  console.log(`${figure(count)} messages, ${figure(filled.bytes / 1e6)} MB.`);
+  console.log(`Postern synced them in ${figure(synced.seconds)} s, to ${figure(diskBytes(synced.home.dir) / 1e6)} MB.`);
+  return [filled, synced];
 }

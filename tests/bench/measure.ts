@@ -7,6 +7,8 @@ type Env = Record<string, string>;
 
 export interface Cost {
   seconds: number;
+  /** User and system time, over all threads. */
+  processorSeconds: number;
   /** Of the largest process. */
   peakMiB: number;
 }
@@ -30,11 +32,20 @@ export function percentile(samples: number[], share: number): number {
 
 export const median = (samples: number[]): number => percentile(samples, 0.5);
 
+/** The median of each side. They take turns, so that a slow spell of the machine falls on both. */
+export async function byTurns(...sides: (() => Promise<number[]>)[]): Promise<number[]> {
+  const samples = sides.map((): number[] => []);
+  for (let round = 0; round < 5; round++) {
+    for (const [index, side] of sides.entries()) samples[index].push(...(await side()));
+  }
+  return samples.map(median);
+}
+
 /** Runs a program to its end under GNU time. */
 export async function cost(env: Env, ...command: string[]): Promise<Cost> {
-  const { stderr } = await succeed(env, "/usr/bin/time", "-f", "\n%e %M", ...command);
-  const [seconds, peakKiB] = stderr.trim().split(/\s/).slice(-2).map(Number);
-  return { seconds, peakMiB: peakKiB / 1024 };
+  const { stderr } = await succeed(env, "/usr/bin/time", "-f", "\n%e %U %S %M", ...command);
+  const [seconds, user, system, peakKiB] = stderr.trim().split(/\s/).slice(-4).map(Number);
+  return { seconds, processorSeconds: user + system, peakMiB: peakKiB / 1024 };
 }
 
 /**

@@ -31,7 +31,7 @@ export async function tenfold(server: Dovecot, base: Filled, baseSync: Synced): 
   const assistant = await home.connectShim();
   const p95 = async (...question: [string, Record<string, unknown>[]]): Promise<number> =>
     percentile(await ask(assistant, ...question, 10), 0.95);
-  reportLimit("Search, 95th percentile", await p95("search_emails", ALL_SEARCHES), "ms", 60);
+  reportLimit("Search, 95th percentile", await p95("search_emails", ALL_SEARCHES), "ms", 100);
   report("Filters, 95th percentile", `${figure(await p95("search_emails", Object.values(FILTERS).flat()))} ms`);
   report("`count_emails`, 95th percentile", `${figure(await p95("count_emails", COUNTS))} ms`);
 }

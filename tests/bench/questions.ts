@@ -1,9 +1,9 @@
-/** What the benchmark asks. Calls take the entries of a list by turns. */
+/** What the benchmark asks. The calls go through each list in turn, and then start again. */
 import type { Arguments, Assistant, Page } from "../support/index.ts";
 import { coined } from "./grow.ts";
 import { repeat } from "./measure.ts";
 
-/** notmuch reads these the same way. */
+/** These queries mean the same to Postern and to notmuch. */
 export const SEARCHES: Record<string, string[]> = {
   "common word": ["the", "list", "people", "time"],
   "rare word": [700, 800, 900, 1000].map((rank) => coined(rank * 30)),

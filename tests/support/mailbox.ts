@@ -71,7 +71,7 @@ export class Mailbox {
     await this.#send(...folders.map(([folder, messages]) => append(folder, messages)));
   }
 
-  async flag(folder: string, uid: number, ...flags: string[]): Promise<void> {
+  async flag(folder: string, uid: number | "1:*", ...flags: string[]): Promise<void> {
     await this.#send(`SELECT ${folderToWire(folder)}`, `UID STORE ${uid} +FLAGS (${flags.join(" ")})`);
   }
 

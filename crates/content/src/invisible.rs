@@ -43,15 +43,14 @@ impl Filter {
     }
 
     fn visible<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
-        let plain_length = |text: &str| text.bytes().position(|byte| !matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
-        if plain_length(text).is_none() {
+        if plain_length(text) == text.len() {
             return text.into();
         }
         let mut kept = String::with_capacity(text.len());
         let mut dropped_in_a_row = 0;
         let mut rest = text;
         loop {
-            let plain = plain_length(rest).unwrap_or(rest.len());
+            let plain = plain_length(rest);
             kept.push_str(&rest[..plain]);
             let Some(c) = rest[plain..].chars().next() else { return kept.into() };
             rest = &rest[plain + c.len_utf8()..];
@@ -69,11 +68,26 @@ impl Filter {
                 _ if c.is_control() || is_zero_width(c) && !shapes(kept.chars().next_back(), c) => {}
                 _ => kept.push(c),
             }
-            let dropped = kept.len() == length_before && is_zero_width(c);
-            dropped_in_a_row = usize::from(dropped) * if plain == 0 { dropped_in_a_row + 1 } else { 1 };
+            let was_dropped = kept.len() == length_before && is_zero_width(c);
+            if plain > 0 || !was_dropped {
+                dropped_in_a_row = 0;
+            }
+            if was_dropped {
+                dropped_in_a_row += 1;
+            }
             self.removed |= dropped_in_a_row >= TELLING_RUN;
         }
     }
+}
+
+/// How many bytes at the start of `text` are printable ASCII, line feeds or tabs.
+fn plain_length(text: &str) -> usize {
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    // A test of 16 bytes with no early exit compiles to a few vector instructions.
+    let (blocks, _) = text.as_bytes().as_chunks::<16>();
+    let in_blocks =
+        16 * blocks.iter().take_while(|block| block.iter().fold(true, |all, byte| all & is_plain(byte))).count();
+    in_blocks + text.as_bytes()[in_blocks..].iter().take_while(|byte| is_plain(byte)).count()
 }
 
 /// Unicode's default-ignorable code points.

@@ -30,7 +30,7 @@ pub struct Message {
     pub date: Option<i64>,
     /// Without angle brackets.
     pub message_id: Option<String>,
-    /// `References`, then `In-Reply-To`, each id once. Of a very long list, the root and the nearest ancestors.
+    /// `References`, then `In-Reply-To`, each id once. A very long list keeps only its first and last ids.
     pub references: Vec<String>,
     /// What a person would see: the HTML part as text with its links, else the plain part. Lines end in LF.
     pub body: String,

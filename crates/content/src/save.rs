@@ -62,7 +62,7 @@ fn create(path: PathBuf, bytes: &[u8]) -> io::Result<Option<PathBuf>> {
     match options.write(true).create_new(true).open(&path).map(|mut file| file.write_all(bytes)) {
         Ok(Ok(())) => Ok(Some(path)),
         Ok(Err(error)) => {
-            // Half a file would pass for the attachment.
+            // A half-written file is removed, since it could be mistaken for the whole attachment.
             let _ = fs::remove_file(&path);
             Err(error)
         }

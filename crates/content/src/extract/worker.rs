@@ -1,7 +1,7 @@
 //! Runs the parsers in a second copy of this program.
 //!
-//! The request on its stdin and the answer on its stdout are each a line of JSON followed by raw bytes. This contains
-//! faults, not exploits: the child runs as the same user.
+//! The request on its stdin and the answer on its stdout are each a line of JSON followed by raw bytes. A crash or a
+//! hang stays inside the child, but this is no sandbox: the child runs as the same user.
 
 use std::{
     env,
@@ -32,7 +32,7 @@ struct Request {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Answer {
+enum ResultKind {
     Text,
     Image(String),
     Failed(ExtractError),
@@ -71,9 +71,9 @@ fn watch() {
 
 fn answer(result: Result<Extracted, ExtractError>) -> ! {
     let (head, bytes) = match result {
-        Ok(Extracted::Text(text)) => (Answer::Text, text.into_bytes()),
-        Ok(Extracted::Image { mime_type, bytes }) => (Answer::Image(mime_type), bytes),
-        Err(error) => (Answer::Failed(error), Vec::new()),
+        Ok(Extracted::Text(text)) => (ResultKind::Text, text.into_bytes()),
+        Ok(Extracted::Image { mime_type, bytes }) => (ResultKind::Image(mime_type), bytes),
+        Err(error) => (ResultKind::Failed(error), Vec::new()),
     };
     // The lock is held until the exit, so the two threads cannot both answer.
     let mut output = io::stdout().lock();
@@ -122,7 +122,7 @@ fn supervise(mut command: Command, file: &File, time_limit: Duration) -> Result<
             sender.send(received)
         });
         let received = receiver.recv_timeout(time_limit);
-        // This also frees both threads.
+        // Ending the child closes its pipes, which lets the reading and writing threads finish.
         let _ = child.kill();
         received
     });
@@ -134,9 +134,9 @@ fn parse_answer(received: &[u8]) -> Option<Result<Extracted, ExtractError>> {
     let answer = &received[memchr::memmem::find(received, ANSWER_MARK)? + ANSWER_MARK.len()..];
     let (head, bytes) = answer.split_at(memchr::memchr(b'\n', answer)? + 1);
     Some(match serde_json::from_slice(head).ok()? {
-        Answer::Text => Ok(Extracted::Text(String::from_utf8(bytes.to_vec()).ok()?)),
-        Answer::Image(mime_type) => Ok(Extracted::Image { mime_type, bytes: bytes.to_vec() }),
-        Answer::Failed(error) => Err(error),
+        ResultKind::Text => Ok(Extracted::Text(String::from_utf8(bytes.to_vec()).ok()?)),
+        ResultKind::Image(mime_type) => Ok(Extracted::Image { mime_type, bytes: bytes.to_vec() }),
+        ResultKind::Failed(error) => Err(error),
     })
 }
 

@@ -180,8 +180,11 @@ impl Declared {
             "background-image" => self.set(Trait::BackgroundImage, values.iter().any(is_picture)),
             "background" => {
                 let is_plain = |value: &Value| !matches!(value, Value::Other) && !first.is_any(&["currentcolor"]);
-                let color = values.iter().find_map(Value::color).or(values.iter().all(is_plain).then_some(Color::TRANSPARENT));
-                self.background = color.map(Paint::Solid).or(paint(first)).or(Some(Paint::Unknown));
+                self.background = Some(match values.iter().find_map(Value::color) {
+                    Some(color) => Paint::Solid(color),
+                    None if values.iter().all(is_plain) => Paint::Solid(Color::TRANSPARENT),
+                    None => paint(first).unwrap_or(Paint::Unknown),
+                });
                 self.set(Trait::BackgroundImage, values.iter().any(is_picture));
             },
             "visibility" if first.is_any(&["hidden", "collapse", "visible", "initial"]) => {
@@ -284,7 +287,7 @@ fn is_far(value: &Value) -> bool {
     value.share_of(OFFSET_WHOLE_PX).is_some_and(|pixels| !(FAR_BACK_PX..FAR_ON_PX).contains(&pixels))
 }
 
-/// Layouts pull a column by the whole width, and it stays in sight.
+/// Like `is_far`, but a margin of down to -100% does not count: layouts use it to place a column, which stays in sight.
 fn is_far_margin(value: &Value) -> bool {
     is_far(value) && !matches!(value, Value::Share(-1.0..0.0))
 }
@@ -293,7 +296,7 @@ fn is_zero(value: &Value) -> bool {
     value.share_of(1.0).is_some_and(|number| number.abs() < 0.1)
 }
 
-/// Far down is only a scroll away.
+/// Only a move upwards hides a box. One that is moved far down can still be scrolled to.
 fn is_far_up(value: &Value) -> bool {
     value.share_of(OFFSET_WHOLE_PX / 2.0).is_some_and(|pixels| pixels < FAR_BACK_PX)
 }

@@ -1,19 +1,24 @@
 //! HTML as the text that a person would see, in a wide window with a light theme.
 //!
-//! `dom` parses, `sheet` finds each element's `declarations` (made of `values` and `variables`), `style` works out
-//! whether its text shows, `walk` visits the tree without recursion, and `writer` lays the text out. There is no layout
-//! engine: text that is hidden by covering it, or by a colour that matches a picture, is not noticed.
+//! 1. `tokens` and `dom` parse the HTML into a tree.
+//! 2. `walk` visits its elements in reading order, without recursion.
+//! 3. For each, `sheet` finds the CSS `declarations` that apply, which are made of `values` and `variables`.
+//! 4. `style` works out from them whether the element's text shows.
+//! 5. `writer` lays out the text that does.
+//!
+//! There is no layout engine: text that is hidden by covering it, or by a colour that matches a picture, is not noticed.
 
 mod declarations;
 mod dom;
 mod sheet;
 mod style;
+mod tokens;
 mod values;
 mod variables;
 mod walk;
 mod writer;
 
-pub struct Page {
+pub struct Rendered {
     pub text: String,
     pub hidden_removed: bool,
     /// The end is missing, as a limit was reached.
@@ -24,20 +29,21 @@ pub struct Page {
 /// a message share one. A step is about one visit to one element.
 #[derive(Default)]
 pub struct Budget {
-    /// Kept apart, so that what was parsed before the limit can still be read.
-    parsing: Steps,
-    styling: Steps,
+    /// Parsing and styling each have their own, so that what was parsed before its limit can still be styled and read.
+    parsing: Allowance,
+    styling: Allowance,
 }
 
-struct Steps(usize);
+/// The steps that are left.
+struct Allowance(usize);
 
-impl Default for Steps {
+impl Default for Allowance {
     fn default() -> Self {
         Self(20_000_000)
     }
 }
 
-impl Steps {
+impl Allowance {
     fn spend(&mut self, steps: usize) -> Result<(), Exhausted> {
         self.0 = self.0.checked_sub(steps).ok_or(Exhausted)?;
         Ok(())
@@ -46,9 +52,9 @@ impl Steps {
 
 struct Exhausted;
 
-pub fn to_text(html: &str, budget: &mut Budget) -> Page {
+pub fn to_text(html: &str, budget: &mut Budget) -> Rendered {
     let (document, cut) = dom::parse(html, &mut budget.parsing);
-    let mut page = walk::render(&document, &mut budget.styling);
-    page.cut |= cut;
-    page
+    let mut rendered = walk::render(&document, &mut budget.styling);
+    rendered.cut |= cut;
+    rendered
 }

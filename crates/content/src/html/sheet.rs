@@ -1,8 +1,8 @@
 //! The document's style sheets, and the cascade.
 
-use std::collections::HashMap;
-
 use cssparser::{Parser, Token};
+use foldhash::HashMap;
+use html5ever::local_name;
 use scraper::{
     ElementRef, Html,
     selector::{Parser as SelectorSyntax, Simple},
@@ -15,8 +15,9 @@ use selectors::{
 };
 
 use super::{
-    Exhausted, Steps,
+    Allowance, Exhausted,
     declarations::{Block, Declared},
+    dom::attribute,
     values::{Value, WINDOW_PX, within},
     variables::Variables,
 };
@@ -24,8 +25,9 @@ use super::{
 /// The library parses and matches selectors by recursion.
 const MAX_SELECTOR_BYTES: usize = 500;
 const MAX_SELECTOR_GROUPS: usize = 8;
-/// What the library does not know, and what it comes to in mail that nobody has touched. Small type makes one line of
-/// any text.
+/// Pseudo-classes that the selector library does not know, each with a selector that matches the same elements in mail
+/// that nobody has clicked or pointed at. `::first-line` counts as the whole element, since tiny type fits any text on
+/// one line.
 const UNTOUCHED: [(&str, &str); 9] = [
     (":link", "[href]"),
     (":checked", "[checked]"),
@@ -41,10 +43,12 @@ const UNTOUCHED: [(&str, &str); 9] = [
 #[derive(Default)]
 pub struct Sheet {
     rules: Vec<Rule>,
-    /// Each rule is filed under one thing that an element needs in order to match it, in lower case.
+    /// Indexes into `rules`, by a class, id or tag name (in lower case) that an element must have to match the rule.
     by_name: HashMap<String, Vec<usize>>,
+    /// The rules that need no such name.
     for_any: Vec<usize>,
     caches: SelectorCaches,
+    /// The specificity and index of each rule that matches the current element.
     matched: Vec<(u32, usize)>,
     /// Without a doctype, classes and ids match in any letter case.
     quirks: bool,
@@ -90,19 +94,23 @@ impl Sheet {
         inline: &Block,
         depth: usize,
         mut declared: Declared,
-        budget: &mut Steps,
+        allowance: &mut Allowance,
     ) -> Result<Declared, Exhausted> {
         self.matched.clear();
         if !self.rules.is_empty() {
-            self.find_matches(element, depth, budget)?;
+            self.find_matches(element, depth, allowance)?;
         }
         let blocks = || self.matched.iter().map(|&(_, index)| &self.rules[index].block).chain([inline]);
-        blocks().for_each(|block| declared.overlay(&block.normal));
-        blocks().for_each(|block| declared.overlay(&block.important));
+        for block in blocks() {
+            declared.overlay(&block.normal);
+        }
+        for block in blocks() {
+            declared.overlay(&block.important);
+        }
         Ok(declared)
     }
 
-    fn find_matches(&mut self, element: ElementRef, depth: usize, budget: &mut Steps) -> Result<(), Exhausted> {
+    fn find_matches(&mut self, element: ElementRef, depth: usize, allowance: &mut Allowance) -> Result<(), Exhausted> {
         let mut context = MatchingContext::new(
             MatchingMode::Normal,
             None,
@@ -112,11 +120,14 @@ impl Sheet {
             MatchingForInvalidation::No,
         );
         let value = element.value();
-        let named = value.attrs().filter(|(name, _)| matches!(*name, "class" | "id"));
-        let names = named.flat_map(|(_, names)| names.split_ascii_whitespace()).chain([value.name()]);
-        let filed = names.filter_map(|name| match name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            true => self.by_name.get(&name.to_ascii_lowercase()),
-            false => self.by_name.get(name),
+        let classes_and_id = [attribute(value, local_name!("class")), attribute(value, local_name!("id"))];
+        let names = classes_and_id.into_iter().flatten().flat_map(str::split_ascii_whitespace).chain([value.name()]);
+        let filed = names.filter_map(|name| {
+            if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                self.by_name.get(&name.to_ascii_lowercase())
+            } else {
+                self.by_name.get(name)
+            }
         });
         for &index in filed.flatten().chain(&self.for_any) {
             let rule = &self.rules[index];
@@ -125,7 +136,7 @@ impl Sheet {
                 Rule { searches_siblings: true, .. } => depth + self.most_siblings,
                 _ => depth,
             };
-            budget.spend(reach.saturating_pow(rule.searches).saturating_add(rule.selector.len() + 4))?;
+            allowance.spend(reach.saturating_pow(rule.searches).saturating_add(rule.selector.len() + 4))?;
             if matching::matches_selector(&rule.selector, 0, None, &element, &mut context) {
                 self.matched.push((rule.selector.specificity(), index));
             }
@@ -189,11 +200,11 @@ impl Sheet {
                     Component::LocalName(tag) => Some(&tag.lower_name),
                     _ => None,
                 });
-                match class_or_id.or(tag) {
+                let filed = match class_or_id.or(tag) {
                     Some(name) => self.by_name.entry(str::to_ascii_lowercase(&name.0)).or_default(),
                     None => &mut self.for_any,
-                }
-                .push(self.rules.len());
+                };
+                filed.push(self.rules.len());
                 self.rules.push(Rule::new(selector.clone(), block));
             }
         }
@@ -202,7 +213,7 @@ impl Sheet {
 
 impl Rule {
     fn new(selector: Selector<Simple>, block: Block) -> Self {
-        // The library's own spelling has no escapes or comments to hide behind.
+        // The cost is judged from the selector as the library prints it, where no escape or comment can disguise it.
         let text = cssparser::ToCss::to_css_string(&selector);
         let searches_descendants = text.contains(":has(");
         let searches_siblings = text.contains(" ~ ") || text.contains("-child") || text.contains("-of-type");

@@ -1,14 +1,15 @@
 //! Visits the document in reading order and hands what shows to the writer.
 
-use std::collections::HashMap;
-
 use cssparser::Parser;
 use ego_tree::iter::Edge;
+use foldhash::HashMap;
+use html5ever::local_name;
 use scraper::{ElementRef, Html, Node, node::Element};
 
 use super::{
-    Exhausted, Page, Steps,
+    Allowance, Exhausted, Rendered,
     declarations::{Block, Declared, Display, FontSize, Paint, Trait},
+    dom::attribute,
     sheet::Sheet,
     style::Style,
     values::{Color, DEFAULT_FONT_PX},
@@ -20,20 +21,20 @@ const MAX_TEXT_BYTES: usize = 4 << 20;
 /// A description is read only when the picture fails to load, and a long one would not fit in its place.
 const MAX_ALT_BYTES: usize = 300;
 
-pub fn render(document: &Html, budget: &mut Steps) -> Page {
+pub fn render(document: &Html, allowance: &mut Allowance) -> Rendered {
     let variables = Variables::of(document);
     let mut walk = Walk {
         sheet: Sheet::of(document, &variables),
         variables,
-        inline_styles: HashMap::new(),
+        inline_styles: HashMap::default(),
         quirks: document.quirks_mode == html5ever::tree_builder::QuirksMode::Quirks,
         link_color: Paint::Solid(Color::LINK),
         open: Vec::new(),
         writer: Writer::default(),
         hidden_removed: false,
     };
-    let cut = walk.run(document, budget).is_err();
-    Page { text: walk.writer.finish(), hidden_removed: walk.hidden_removed, cut }
+    let cut = walk.run(document, allowance).is_err();
+    Rendered { text: walk.writer.finish(), hidden_removed: walk.hidden_removed, cut }
 }
 
 struct Walk<'d> {
@@ -43,16 +44,16 @@ struct Walk<'d> {
     inline_styles: HashMap<&'d str, Block>,
     quirks: bool,
     link_color: Paint,
-    open: Vec<Open<'d>>,
+    open: Vec<OpenElement<'d>>,
     writer: Writer,
     hidden_removed: bool,
 }
 
-struct Open<'d> {
+struct OpenElement<'d> {
     style: Style,
     role: Role<'d>,
-    /// Inside an element whose text is not meant for reading, so that leaving it out is no news.
-    machinery: bool,
+    /// Inside `<head>`, `<style>` or the like. Its text is never meant for reading, so it is not reported as hidden.
+    is_metadata: bool,
 }
 
 enum Role<'d> {
@@ -68,14 +69,18 @@ enum Role<'d> {
 }
 
 impl<'d> Walk<'d> {
-    fn run(&mut self, document: &'d Html, budget: &mut Steps) -> Result<(), Exhausted> {
+    fn run(&mut self, document: &'d Html, allowance: &mut Allowance) -> Result<(), Exhausted> {
         for edge in document.tree.root().traverse() {
             match edge {
                 Edge::Open(node) => match node.value() {
                     Node::Text(text) => self.text(text),
-                    // Conditional comments hold Outlook's copy of the layout.
+                    // A comment such as `<!--[if mso]>` holds Outlook's copy of the layout, and is not reported as hidden text.
                     Node::Comment(text) => self.hidden_removed |= !text.starts_with(['[', '<']) && has_words(text),
-                    _ => ElementRef::wrap(node).map_or(Ok(()), |element| self.enter(element, budget))?,
+                    _ => {
+                        if let Some(element) = ElementRef::wrap(node) {
+                            self.enter(element, allowance)?;
+                        }
+                    }
                 },
                 Edge::Close(node) if node.value().is_element() => self.leave(),
                 Edge::Close(_) => {}
@@ -88,41 +93,42 @@ impl<'d> Walk<'d> {
     }
 
     fn text(&mut self, text: &str) {
-        let Some(parent) = self.open.last().filter(|parent| !parent.machinery) else { return };
+        let Some(parent) = self.open.last().filter(|parent| !parent.is_metadata) else { return };
         if parent.style.shows_text() {
             self.writer.text(text, parent.style.preformatted);
         } else {
             self.hidden_removed |= has_words(text);
-            // Tiny or white filler still keeps words apart.
+            // Text that is too small or pale to see still takes up room, so a space in it separates the words around it.
             if !parent.style.gone && text.contains(char::is_whitespace) {
                 self.writer.space();
             }
         }
     }
 
-    fn enter(&mut self, element: ElementRef<'d>, budget: &mut Steps) -> Result<(), Exhausted> {
+    fn enter(&mut self, element: ElementRef<'d>, allowance: &mut Allowance) -> Result<(), Exhausted> {
         let value = element.value();
-        let (inherited, machinery) = self.open.last().map_or((Style::PAGE, false), |p| (p.style, p.machinery));
-        let machinery = machinery || matches!(value.name(), "head" | "title" | "style" | "script");
-        if inherited.gone || machinery {
-            self.open.push(Open { style: Style::GONE, role: Role::Inline, machinery });
+        let (inherited, is_metadata) = self.open.last().map_or((Style::PAGE, false), |p| (p.style, p.is_metadata));
+        let is_metadata = is_metadata || matches!(value.name(), "head" | "title" | "style" | "script");
+        if inherited.gone || is_metadata {
+            self.open.push(OpenElement { style: Style::GONE, role: Role::Inline, is_metadata });
             return Ok(());
         }
         // Copies of an unclosed element share its attributes, so a long one may be read many times.
-        let bytes: usize = value.attrs().filter(|(name, _)| *name != "src").map(|(_, value)| value.len()).sum();
-        budget.spend(bytes / 2)?;
+        let read = value.attrs.iter().filter(|(name, _)| name.local != local_name!("src"));
+        let bytes: usize = read.map(|(_, value)| value.len()).sum();
+        allowance.spend(bytes / 2)?;
         let from_markup = self.markup_style(value);
-        let inline = match attribute(value, "style") {
+        let inline = match attribute(value, local_name!("style")) {
             Some(css) => *self
                 .inline_styles
                 .entry(css)
                 .or_insert_with(|| Block::parse(&mut Parser::new(&self.variables.fill(css)))),
             None => Block::default(),
         };
-        let declared = self.sheet.cascade(element, &inline, self.open.len(), from_markup, budget)?;
+        let declared = self.sheet.cascade(element, &inline, self.open.len(), from_markup, allowance)?;
         let style = inherited.of_child(&declared);
         let role = if style.gone { Role::Inline } else { self.begin(value, &declared, &style) };
-        self.open.push(Open { style, role, machinery });
+        self.open.push(OpenElement { style, role, is_metadata });
         Ok(())
     }
 
@@ -133,7 +139,7 @@ impl<'d> Walk<'d> {
         declared.display = Some(default_display(element));
         match tag {
             "pre" | "xmp" | "listing" | "plaintext" | "textarea" => declared.set(Trait::Preformatted, true),
-            "a" if attribute(element, "href").is_some() => declared.color = Some(self.link_color),
+            "a" if attribute(element, local_name!("href")).is_some() => declared.color = Some(self.link_color),
             // Without a doctype, a table does not inherit the font.
             "table" if self.quirks => declared.font_size = Some(FontSize::Pixels(DEFAULT_FONT_PX)),
             _ => {}
@@ -173,13 +179,13 @@ impl<'d> Walk<'d> {
                     .iter()
                     .any(|&t| declared.has(t));
                 if style.shows_images() && !is_speck {
-                    let alt = attribute(element, "alt").unwrap_or_default();
+                    let alt = attribute(element, local_name!("alt")).unwrap_or_default();
                     self.hidden_removed |= alt.len() > MAX_ALT_BYTES;
                     writer.image(&alt[..alt.floor_char_boundary(MAX_ALT_BYTES)]);
                 }
             }
             "a" => {
-                if let Some(link) = attribute(element, "href").map(|href| writer.begin_link(href)) {
+                if let Some(link) = attribute(element, local_name!("href")).map(|href| writer.begin_link(href)) {
                     if declared.display != Some(Display::Inline) {
                         writer.space();
                     }
@@ -192,12 +198,12 @@ impl<'d> Walk<'d> {
             }
             "ul" | "ol" => {
                 writer.block(1);
-                let first = attribute(element, "start").and_then(|start| start.parse().ok()).unwrap_or(1);
+                let first = attribute(element, local_name!("start")).and_then(|start| start.parse().ok()).unwrap_or(1);
                 return Role::List((element.name() == "ol").then_some(first));
             }
             "li" => {
                 let mut marker = "- ".to_owned();
-                if let Some(Open { role: Role::List(Some(number)), .. }) = self.open.last_mut() {
+                if let Some(OpenElement { role: Role::List(Some(number)), .. }) = self.open.last_mut() {
                     marker = format!("{number}. ");
                     *number = number.saturating_add(1);
                 }
@@ -205,7 +211,7 @@ impl<'d> Walk<'d> {
                 return Role::Block(1);
             }
             "table" => {
-                writer.begin_table(attribute(element, "border").is_some_and(|width| width != "0"));
+                writer.begin_table(attribute(element, local_name!("border")).is_some_and(|width| width != "0"));
                 return Role::Table;
             }
             "tr" => {
@@ -217,7 +223,8 @@ impl<'d> Walk<'d> {
             tag => match declared.display {
                 Some(Display::Block | Display::Table) => {
                     // Outlook makes each line a paragraph without margins.
-                    let is_line = attribute(element, "class").is_some_and(|class| class.starts_with("Mso"));
+                    let is_line =
+                        attribute(element, local_name!("class")).is_some_and(|class| class.starts_with("Mso"));
                     let is_paragraph = matches!(tag, "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "hr" | "pre");
                     let line_ends = if is_paragraph && !is_line { 2 } else { 1 };
                     writer.block(line_ends);
@@ -253,7 +260,7 @@ fn default_display(element: &Element) -> Display {
         }
         // SVG and MathML.
         "desc" | "metadata" | "defs" | "symbol" | "clipPath" | "mask" | "annotation" | "mphantom" => Display::None,
-        "dialog" if attribute(element, "open").is_none() => Display::None,
+        "dialog" if attribute(element, local_name!("open")).is_none() => Display::None,
         "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" => Display::Table,
         "button" | "select" | "option" | "textarea" => Display::InlineBlock,
         "html" | "body" | "div" | "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "hr" | "pre" | "center"
@@ -262,11 +269,6 @@ fn default_display(element: &Element) -> Display {
         | "nav" | "details" | "summary" | "dialog" | "marquee" | "xmp" => Display::Block,
         _ => Display::Inline,
     }
-}
-
-/// `Element::attr` interns the name on every call, which costs more than looking through a few attributes.
-fn attribute<'d>(element: &'d Element, name: &str) -> Option<&'d str> {
-    element.attrs().find(|(candidate, _)| *candidate == name).map(|(_, value)| value)
 }
 
 fn has_words(text: &str) -> bool {

@@ -9,7 +9,7 @@ const MAX_EMPTY_CELLS: usize = 50;
 #[derive(Default)]
 pub struct Writer {
     out: String,
-    /// What stands between the text so far and the next.
+    /// This and the next two fields are the separators that will be written before the next word.
     space: bool,
     line_ends: usize,
     cell_marks: usize,
@@ -25,7 +25,7 @@ pub struct Writer {
     lines: usize,
     tables: Vec<Table>,
     images: usize,
-    /// A picture and the headline beside it often link to the same place.
+    /// A picture and the headline beside it often link to the same place, whose address is then written once.
     last_url: String,
     last_link_end: usize,
 }
@@ -63,10 +63,14 @@ impl Writer {
                 self.word(line.trim_end());
                 self.space |= line.ends_with(' ');
             }
+        } else if text.trim_ascii_start().is_empty() {
+            // Most text in a newsletter is the indentation between its tags.
+            self.space |= !text.is_empty();
         } else {
             for (index, word) in text.split(char::is_whitespace).enumerate() {
                 self.space |= index > 0;
-                // Newsletters pad their preview line with hundreds of `&zwnj;&nbsp;`. One between two tags may join.
+                // Newsletters pad their preview line with hundreds of `&zwnj;&nbsp;`, so words of no width are dropped.
+                // A single joiner between two tags stays, since it may shape the letters on either side.
                 let may_join = matches!(text, "\u{200C}" | "\u{200D}") && !self.space && self.line_ends == 0;
                 if may_join && !self.out.is_empty()
                     || !word.chars().all(|c| is_zero_width(c) && c < '\u{E0000}' && c != '\u{202E}')
@@ -176,18 +180,21 @@ impl Writer {
         let is_followable = ["http:", "https:", "mailto:", "tel:", "ftp:", "webcal:", "www."]
             .iter()
             .any(|scheme| href.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)));
-        // A link with nothing to click is as hidden as its text.
+        // A link with neither visible text nor a picture cannot be clicked, so its address is left out too.
         if !is_followable || href.len() > MAX_URL_BYTES || label.is_empty() && link.images == self.images {
             return;
         }
-        let url = href.replace(['\r', '\n', '\t'], "").replace(' ', "%20");
+        let mut url = href.to_owned();
+        if memchr::memchr3(b'\r', b'\n', b'\t', url.as_bytes()).is_some() || url.contains(' ') {
+            url = url.replace(['\r', '\n', '\t'], "").replace(' ', "%20");
+        }
         if bare(label) != bare(&url) && (url != self.last_url || link.start != self.last_link_end) {
             if label.is_empty() {
                 self.space();
                 self.word(&url);
                 self.space();
             } else {
-                // Straight after the label, even if a box has ended in between.
+                // The address goes straight after the label, ahead of any line break that is waiting to be written.
                 self.out.extend([" (", &url, ")"]);
             }
         }

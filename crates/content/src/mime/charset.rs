@@ -17,7 +17,7 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
     let label = label.unwrap_or_default().trim_matches(['"', '\'', ' ']).to_ascii_lowercase();
     let label = label.split(' ').next().unwrap_or_default();
     let declared = match label {
-        // These are the defaults of mailers that never looked at the text.
+        // Mailers write these labels by default, without looking at the text, so they tell nothing.
         "" | "us-ascii" | "ascii" => None,
         "iso-2022-kr" | "csiso2022kr" => return shifted(bytes, EUC_KR, b"\x0E", b"\x0F").into(),
         "hz-gb-2312" => return shifted(bytes, GBK, b"~{", b"~}").into(),

@@ -1,72 +1,68 @@
-//! The `Date` header. Besides RFC 5322, mailers write asctime, ISO 8601, 12-hour clocks and zones of their own.
+//! The `Date` header. `mail-parser` reads it, once it is in the standard form.
+//!
+//! Given the field as it is, the library finds no date without a zone or with the month first. It takes "9:00 PM" for
+//! the morning, and JST or GMT+1 for UTC. So the words are put in order first.
 
-use mail_parser::DateTime;
+use mail_parser::{DateTime, parsers::fields::date::MONTH};
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MAX_FIELD_BYTES: usize = 200;
 
 /// Unix seconds. A missing or unknown zone counts as UTC (RFC 5322, 4.3).
 pub fn parse(field: &[u8]) -> Option<i64> {
-    let text = String::from_utf8_lossy(&field[..field.len().min(200)]).to_ascii_lowercase();
+    let text = String::from_utf8_lossy(&field[..field.len().min(MAX_FIELD_BYTES)]).to_ascii_uppercase();
     let text = text.split('(').next()?;
-
-    // The time of day is the one piece that all forms share, with the zone somewhere after it.
-    let colon = text.find(':')?;
-    let before = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-    let after = text[colon..].trim_start_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '.');
-    let mut clock =
-        text[before.len()..text.len() - after.len()].split([':', '.']).map(|number| number.parse::<u8>().ok());
-    let (mut hour, minute, second) = (clock.next()??, clock.next()??, clock.next().flatten().unwrap_or(0));
-
-    let mut calendar: Vec<&str> = before.trim_end_matches('t').split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    let mut zone = None;
-    for word in after.split_ascii_whitespace() {
-        match word {
-            "am" | "pm" => hour = hour % 12 + if word == "pm" { 12 } else { 0 },
-            _ if word.bytes().all(|byte| byte.is_ascii_digit()) => calendar.push(word),
-            _ => zone = zone.or_else(|| zone_minutes(word)),
-        }
+    let mut date = if text.get(4..5) == Some("-") && text[..4].parse::<u16>().is_ok() {
+        // A space often stands for the `T` between the day and the time.
+        DateTime::parse_rfc3339(&format!("{}T{}", text.get(..10)?, text.get(11..)?))?
+    } else {
+        DateTime::parse_rfc822(&in_standard_form(text)?)?
+    };
+    match text.split_ascii_whitespace().find(|word| matches!(*word, "AM" | "PM")) {
+        Some("AM") => date.hour %= 12,
+        Some(_) => date.hour = date.hour % 12 + 12,
+        None => {}
     }
-    let (year, month, day) = day(&calendar)?;
-    let second = second.min(59);
-    let utc = DateTime { year, month, day, hour, minute, second, tz_before_gmt: false, tz_hour: 0, tz_minute: 0 };
-    utc.is_valid().then(|| utc.to_timestamp() - zone.unwrap_or(0) * 60)
+    // Some mailers count years from 1900, and write 2002 as 102.
+    if date.year < 1000 {
+        date.year += 1900;
+    }
+    // The library refuses a leap second.
+    date.second = date.second.min(59);
+    date.is_valid().then(|| date.to_timestamp())
 }
 
-fn day(words: &[&str]) -> Option<(u16, u8, u8)> {
-    let named = words.iter().find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)));
-    let numbers: Vec<u16> = words.iter().filter_map(|word| word.parse().ok()).collect();
-    let (year, month, day) = match (named, &numbers[..]) {
-        (Some(index), &[day, year, ..]) => (year, index as u16 + 1, day),
-        (None, &[year @ 1000..=9999, month, day, ..]) => (year, month, day),
-        _ => return None,
-    };
-    let century = match year {
-        0..50 => 2000,
-        50..1000 => 1900,
-        _ => 0,
-    };
-    Some((year + century, month.try_into().ok()?, day.try_into().ok()?))
+/// Such as `10 Mar 2026 9:00:00 +0900`.
+fn in_standard_form(text: &str) -> Option<String> {
+    let clock = text.split_ascii_whitespace().find(|word| word.contains(':'))?;
+    let clock = clock.split(|c: char| !c.is_ascii_digit() && c != ':').next().filter(|clock| clock.contains(':'))?;
+    let (before, after) = text.split_once(clock)?;
+    let words = || before.split(|c: char| !c.is_ascii_alphanumeric()).chain(after.split_ascii_whitespace());
+    let is_named =
+        |month: &&&str| words().any(|word| word.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(month)));
+    let month = MONTH.iter().find(is_named)?;
+    let mut numbers = words().filter(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit()));
+    let (day, year) = (numbers.next()?, numbers.next()?);
+    let seconds = if clock.matches(':').count() == 1 { ":00" } else { "" };
+    let zone = after.split_ascii_whitespace().find_map(standard_zone).unwrap_or_else(|| "+0000".to_owned());
+    Some(format!("{day} {month} {year} {clock}{seconds} {zone}\n"))
 }
 
-fn zone_minutes(word: &str) -> Option<i64> {
+/// A zone as RFC 5322 writes it, if `word` is one.
+fn standard_zone(word: &str) -> Option<String> {
     if let Some(at) = word.rfind(['+', '-']) {
-        let digits = word[at + 1..].replace(':', "");
-        let number = i64::from(digits.parse::<u16>().ok()?);
-        let minutes = if digits.len() <= 2 { number * 60 } else { number / 100 * 60 + number % 100 };
-        return (minutes < 24 * 60).then_some(if word[at..].starts_with('-') { -minutes } else { minutes });
+        let (sign, digits) = (&word[at..=at], word[at + 1..].replace(':', ""));
+        let number: u32 = digits.parse().ok()?;
+        let hours_and_minutes = if digits.len() <= 2 { number * 100 } else { number };
+        return (hours_and_minutes < 2400).then(|| format!("{sign}{hours_and_minutes:04}"));
     }
-    let hours = match word {
-        "pst" => -8,
-        "pdt" | "mst" => -7,
-        "mdt" | "cst" => -6,
-        "cdt" | "est" => -5,
-        "edt" => -4,
-        "bst" | "cet" | "met" => 1,
-        "cest" | "mest" | "eet" => 2,
-        "eest" | "msk" => 3,
-        "hkt" | "sgt" => 8,
-        "jst" | "kst" => 9,
+    let zone = match word {
+        "EST" | "EDT" | "CST" | "CDT" | "MST" | "MDT" | "PST" | "PDT" => word,
+        "BST" | "CET" | "MET" => "+0100",
+        "CEST" | "MEST" | "EET" => "+0200",
+        "EEST" | "MSK" => "+0300",
+        "HKT" | "SGT" => "+0800",
+        "JST" | "KST" => "+0900",
         _ => return None,
     };
-    Some(hours * 60)
+    Some(zone.to_owned())
 }

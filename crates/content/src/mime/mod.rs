@@ -144,14 +144,18 @@ fn sections(body: &[u8], boundary: &[u8], limit: usize) -> Vec<(usize, usize)> {
         let closes = rest.starts_with(b"--") && !rest.get(2).is_some_and(|byte| byte.is_ascii_alphanumeric());
         // Otherwise this is the boundary of a nested part, which only starts like ours.
         if closes || rest.trim_ascii().is_empty() {
-            sections.extend(open.map(|start| (start, at)));
+            if let Some(start) = open {
+                sections.push((start, at));
+            }
             if closes || sections.len() >= limit {
                 return sections;
             }
             open = Some(after + rest.len());
         }
     }
-    sections.extend(open.map(|start| (start, body.len())));
+    if let Some(start) = open {
+        sections.push((start, body.len()));
+    }
     sections
 }
 

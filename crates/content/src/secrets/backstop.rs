@@ -5,12 +5,12 @@ use super::{
     Span,
     codes::{Cues, has_other_label},
     links,
-    page::{Hits, Page},
+    normalized::{Hits, NormalizedMail},
     shapes::{self, Candidate, Shape},
     words,
 };
 
-/// How far a sign reaches, in bytes of a page's text.
+/// How far a sign reaches, in bytes of the normalised text.
 const REACH: usize = 300;
 /// How near two words must be to make one sign.
 const PHRASE: usize = 60;
@@ -28,14 +28,14 @@ pub struct Signs {
 
 impl Signs {
     /// `None` unless the mail is brief and could be from a service.
-    pub fn of(page: &Page) -> Option<Self> {
+    pub fn of(mail: &NormalizedMail) -> Option<Self> {
         let [warnings, entering, durations, opening, accounts, lapsing, first_person] =
-            page.is_brief().then(|| page.kinds(&words::SIGN))?;
+            mail.is_brief().then(|| mail.kinds(&words::SIGN))?;
         let beside = |hits: &Hits, others: &Hits| {
             let is_beside = |hit: &&Span| !others.within(hit.start.saturating_sub(PHRASE)..hit.end + PHRASE).is_empty();
             Hits(hits.0.iter().filter(is_beside).cloned().collect())
         };
-        // A service has room for one "I", as in "I did not ask for this".
+        // Mail that says "I" more than once is from a person. A service may say it once, as in "I did not ask for this".
         (first_person.0.len() < 2).then(|| Self {
             warnings,
             entering,
@@ -45,26 +45,26 @@ impl Signs {
         })
     }
 
-    /// The one value that nothing explains. A value that is set apart outranks those in running text or a footer.
-    pub fn code(&self, page: &Page, cues: &Cues) -> Option<Span> {
-        let mut values = shapes::find(page, 0..page.text.len(), |at| cues.all.covers(at));
-        values.retain(|value| is_unexplained(page, cues, value) && self.points_at(page, cues, value));
-        if values.iter().any(|value| page.is_alone(&value.span)) {
-            values.retain(|value| page.is_alone(&value.span));
+    /// The only code-shaped value that no label explains. A value that is set apart outranks those in running text or a footer.
+    pub fn code(&self, mail: &NormalizedMail, cues: &Cues) -> Option<Span> {
+        let mut values = shapes::find(mail, 0..mail.text.len(), |at| cues.all.covers(at));
+        values.retain(|value| is_unexplained(mail, cues, value) && self.points_at(mail, cues, value));
+        if values.iter().any(|value| mail.is_alone(&value.span)) {
+            values.retain(|value| mail.is_alone(&value.span));
         }
         let span = values.pop()?.span;
-        values.iter().all(|other| page.text[other.span.clone()] == page.text[span.clone()]).then_some(span)
+        values.iter().all(|other| mail.text[other.span.clone()] == mail.text[span.clone()]).then_some(span)
     }
 
-    fn points_at(&self, page: &Page, cues: &Cues, value: &Candidate) -> bool {
+    fn points_at(&self, mail: &NormalizedMail, cues: &Cues, value: &Candidate) -> bool {
         let at = value.span.start;
-        let is_near = |hits: &Hits| page.count_near(hits, at, REACH) > 0;
-        let (signing_in, other) = cues.signs(page, at);
+        let is_near = |hits: &Hits| mail.count_near(hits, at, REACH) > 0;
+        let (signing_in, other) = cues.signs(mail, at);
         let is_clear = signing_in > 0 || [&self.warnings, &self.entering, &self.lifetimes].into_iter().any(is_near);
-        let is_alone = page.is_alone(&value.span);
+        let is_alone = mail.is_alone(&value.span);
         let is_presented = is_alone
-            || words::LEADS_TO_VALUE.is_match(page.before(at, 16))
-            || page.before(at, 4).eq_ignore_ascii_case("use ")
+            || words::LEADS_TO_VALUE.is_match(mail.before(at, 16))
+            || mail.before(at, 4).eq_ignore_ascii_case("use ")
             || self.entering.before(at).is_some_and(|verb| at - verb.end <= 2);
         // The less it looks like a code, the more the words must say.
         let is_enough = match value.shape {
@@ -76,25 +76,25 @@ impl Signs {
         is_enough && other == 0
     }
 
-    /// The main link, as an index into `page.links`.
-    pub fn link(&self, page: &Page, cues: &Cues) -> Option<usize> {
-        let index = links::main(page)?;
-        let at = page.links[index].at;
-        let is_near = |hits: &Hits| page.count_near(hits, at, REACH) > 0;
+    /// The main link, as an index into `mail.links`.
+    pub fn link(&self, mail: &NormalizedMail, cues: &Cues) -> Option<usize> {
+        let index = links::main(mail)?;
+        let at = mail.links[index].at;
+        let is_near = |hits: &Hits| mail.count_near(hits, at, REACH) > 0;
         let has_other_purpose = || {
-            cues.signs(page, at).1 > 0
-                || words::OTHER_DESTINATION.is_match(&page.text[..page.subject_end])
-                || words::OTHER_DESTINATION.is_match(page.before(at, 2 * PHRASE))
+            cues.signs(mail, at).1 > 0
+                || words::OTHER_DESTINATION.is_match(&mail.text[..mail.subject_end])
+                || words::OTHER_DESTINATION.is_match(mail.before(at, 2 * PHRASE))
         };
         ([&self.warnings, &self.lifetimes, &self.openings].into_iter().any(is_near) && !has_other_purpose())
             .then_some(index)
     }
 }
 
-fn is_unexplained(page: &Page, cues: &Cues, value: &Candidate) -> bool {
+fn is_unexplained(mail: &NormalizedMail, cues: &Cues, value: &Candidate) -> bool {
     let Span { start, end } = value.span;
-    let is_labelled = has_other_label(page, cues, cues.all.before(start).unwrap_or(&(0..0)), start)
-        && !words::EMPTY_LABEL.is_match(page.before(start, PHRASE));
-    let after = page.after(end, 24);
+    let is_labelled = has_other_label(mail, cues, cues.all.before(start).unwrap_or(&(0..0)), start)
+        && !words::EMPTY_LABEL.is_match(mail.before(start, PHRASE));
+    let after = mail.after(end, 24);
     value.length <= 12 && !is_labelled && !words::COUNTED.is_match(after) && !words::STREET.is_match(after)
 }

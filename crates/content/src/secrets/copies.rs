@@ -1,27 +1,30 @@
 //! Finds every place where a known secret stands, in any spelling and inside any link.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, HashMap, HashSet},
+};
 
-use super::{CODE_MARKER, LINK_MARKER, Span, page::Page, urls, words};
+use super::{CODE_MARKER, LINK_MARKER, Span, normalized::NormalizedMail, urls, words};
 
 /// A shorter token of a link could stand elsewhere by chance.
 const MIN_TOKEN_BYTES: usize = 8;
 /// Nobody types a longer code, so it has one spelling.
 const MAX_RESPELT_BYTES: usize = 64;
 
-/// Places in `page.raw`, each with its marker. `codes` are places in `page.text`, and `links` index `page.links`.
-pub fn of(page: &Page, codes: &[Span], links: &[usize]) -> Vec<(Span, &'static str)> {
-    let tails: Vec<String> = page.links.iter().map(|link| urls::decoded(urls::tail(&link.url))).collect();
-    let mut tokens = secret_tokens(page, &tails, links);
-    let written = || codes.iter().map(|code| &page.text[code.clone()]);
+/// Places in `mail.raw`, each with its marker. `codes` are places in `mail.text`, and `links` index `mail.links`.
+pub fn of(mail: &NormalizedMail, codes: &[Span], links: &[usize]) -> Vec<(Span, &'static str)> {
+    let tails: Vec<Cow<str>> = mail.links.iter().map(|link| urls::decoded(urls::tail(&link.url))).collect();
+    let mut tokens = secret_tokens(mail, &tails, links);
+    let written = || codes.iter().map(|code| &mail.text[code.clone()]);
     tokens.extend(written().filter(|code| code.len() > MAX_RESPELT_BYTES));
     let spellings = Spellings::of(written().filter(|code| code.len() <= MAX_RESPELT_BYTES));
-    let addresses: HashSet<&str> = links.iter().map(|&index| page.links[index].url.as_str()).collect();
+    let addresses: HashSet<&str> = links.iter().map(|&index| mail.links[index].url.as_str()).collect();
 
     let mut in_text = codes.to_vec();
-    in_text.extend(spellings.find(&page.text));
+    in_text.extend(spellings.find(&mail.text));
     let mut at = 0;
-    for piece in page.text.split_inclusive(|c| !urls::is_token_char(c)) {
+    for piece in mail.text.split_inclusive(|c| !urls::is_token_char(c)) {
         let word = piece.trim_end_matches(|c| !urls::is_token_char(c));
         if tokens.contains(word) {
             in_text.push(at..at + word.len());
@@ -30,34 +33,38 @@ pub fn of(page: &Page, codes: &[Span], links: &[usize]) -> Vec<(Span, &'static s
     }
     let code_ends: HashSet<usize> = in_text.iter().map(|span| span.end).collect();
 
-    let mut secret: Vec<bool> = (page.links.iter().zip(&tails))
+    let mut secret: Vec<bool> = (mail.links.iter().zip(&tails))
         .map(|(link, tail)| {
             addresses.contains(link.url.as_str())
                 || urls::tokens(tail).any(|token| tokens.contains(token))
                 || !spellings.find(tail).is_empty()
-                // A code that is itself a link leads somewhere that knows it.
-                || page.before(link.at, 2) == " (" && code_ends.contains(&(link.at - 2))
+                // Where the code is itself a link's text, that link probably signs in too.
+                || mail.before(link.at, 2) == " (" && code_ends.contains(&(link.at - 2))
         })
         .collect();
-    // An address as a link's text, then the click tracker that really is behind it.
-    for (index, pair) in page.links.windows(2).enumerate() {
-        if matches!(&page.text[pair[0].at + 1..pair[1].at], " (" | " <" | "<" | "](" | "… (" | "... (") {
+    // HTML may show one address as a link's text, with a click tracker behind it. The two stand side by side here, and
+    // if one is secret the other leads to the same place.
+    for (index, pair) in mail.links.windows(2).enumerate() {
+        if matches!(&mail.text[pair[0].at + 1..pair[1].at], " (" | " <" | "<" | "](" | "… (" | "... (") {
             let has_token = urls::tokens(&tails[index]).next().is_some();
-            (secret[index], secret[index + 1]) =
-                (secret[index] || secret[index + 1] && has_token, secret[index] || secret[index + 1]);
+            if secret[index] {
+                secret[index + 1] = true;
+            } else if secret[index + 1] && has_token {
+                secret[index] = true;
+            }
         }
     }
-    let links = page.links.iter().zip(secret).filter(|(_, is_secret)| *is_secret);
+    let links = mail.links.iter().zip(secret).filter(|(_, is_secret)| *is_secret);
     let links = links.map(|(link, _)| (link.raw.clone(), LINK_MARKER));
-    links.chain(in_text.iter().map(|span| (page.raw_span(span), CODE_MARKER))).collect()
+    links.chain(in_text.iter().map(|span| (mail.raw_span(span), CODE_MARKER))).collect()
 }
 
-/// The tokens of the secret links, but for those that a click tracker puts in all of a message's links.
-fn secret_tokens<'t>(page: &Page, tails: &'t [String], links: &[usize]) -> HashSet<&'t str> {
+/// The tokens of the secret links, except those that a click tracker puts in all of a message's links.
+fn secret_tokens<'t>(mail: &NormalizedMail, tails: &'t [Cow<str>], links: &[usize]) -> HashSet<&'t str> {
     let long_tokens = |index: usize| urls::tokens(&tails[index]).filter(|token| token.len() >= MIN_TOKEN_BYTES);
     let mut elsewhere: HashMap<&str, usize> = HashMap::new();
-    let mut seen: HashSet<&str> = links.iter().map(|&index| page.links[index].url.as_str()).collect();
-    for index in (0..tails.len()).filter(|&index| seen.insert(&page.links[index].url)) {
+    let mut seen: HashSet<&str> = links.iter().map(|&index| mail.links[index].url.as_str()).collect();
+    for index in (0..tails.len()).filter(|&index| seen.insert(&mail.links[index].url)) {
         for token in long_tokens(index) {
             *elsewhere.entry(token).or_default() += 1;
         }
@@ -70,7 +77,7 @@ fn secret_tokens<'t>(page: &Page, tails: &'t [String], links: &[usize]) -> HashS
         tokens.extend(named.filter(|token| token.len() >= MIN_TOKEN_BYTES));
         let has_own = long_tokens(index).any(|token| !elsewhere.contains_key(token));
         let longest = long_tokens(index).map(str::len).max();
-        let is_tracker = words::TRACKER.is_match(&page.links[index].url);
+        let is_tracker = words::TRACKER.is_match(&mail.links[index].url);
         tokens.extend(
             long_tokens(index).filter(|token| {
                 !elsewhere.contains_key(token) || !has_own || !is_tracker && Some(token.len()) == longest
@@ -131,7 +138,9 @@ impl Spellings {
                     break;
                 }
             }
-            found.extend(end.map(|end| start..end));
+            if let Some(end) = end {
+                found.push(start..end);
+            }
         }
         found
     }

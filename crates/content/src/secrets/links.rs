@@ -5,72 +5,78 @@ use std::cell::LazyCell;
 use super::{
     Span,
     codes::ends_sentence,
-    page::{Hits, LINK, Link, Page},
+    normalized::{Hits, LINK, Link, NormalizedMail},
     urls, words,
 };
 
-/// How far a cue reaches, in bytes of a page's text.
+/// How far a cue reaches, in bytes of the normalised text.
 const REACH: usize = 500;
 const SUBJECT_REACH: usize = 1_500;
 const SENTENCE: usize = 160;
 /// A token this long can be a key. A shorter one counts only when the link's own text says what it is for.
 const KEY_BYTES: usize = 10;
+/// Mail with more links that carry a key is a newsletter or the like, and counting stops there.
+const MOST_KEYS_IN_A_REQUEST: usize = 4;
 
 /// What a link's address and text say, before the words around it are weighed.
 #[derive(Clone, Copy, PartialEq)]
 enum Look {
     Ordinary,
+    /// It has a token, but one that is too short to be sure of.
     ShortKey,
+    /// It has a token that could be a key.
     Key,
+    /// It has a key, and its address says that it signs in.
     Secret,
 }
 
-/// Indexes into `page.links`. `known` is one that is secret already.
-pub fn find(page: &Page, known: Option<usize>) -> Vec<usize> {
-    if page.links.iter().all(|link| urls::tail(&link.url).len() <= 5) {
+/// Indexes into `mail.links`. `known` is one that is secret already.
+pub fn find(mail: &NormalizedMail, known: Option<usize>) -> Vec<usize> {
+    if mail.links.iter().all(|link| urls::tail(&link.url).len() <= 5) {
         return Vec::new();
     }
-    let [sure, all] = page.link_cues();
+    let [sure, all] = mail.link_cues();
     let mut sure = sure.clone();
-    let signs = LazyCell::new(|| page.hits(&words::ONE_TIME_LINK));
-    let is_asked_for = words::SIGN_IN_SUBJECT.is_match(page.text[..page.subject_end].trim());
-    let looks: Vec<Look> = page.links.iter().map(|link| look(page, all, link)).collect();
-    let keys = looks.iter().filter(|look| matches!(look, Look::Key | Look::Secret)).count();
-    if let Some(cue) = all.before(page.subject_end).filter(|_| sure.before(page.subject_end).is_none())
-        && (is_asked_for || is_plain_request(page, keys))
+    let signs = LazyCell::new(|| mail.hits(&words::ONE_TIME_LINK));
+    let is_asked_for = words::SIGN_IN_SUBJECT.is_match(mail.text[..mail.subject_end].trim());
+    let looks: Vec<Look> = mail.links.iter().map(|link| look(mail, all, link)).collect();
+    let has_key =
+        |(look, link): &(&Look, &Link)| matches!(look, Look::Key | Look::Secret) && !has_ordinary_address(link);
+    let keys = looks.iter().zip(&mail.links).filter(has_key).take(MOST_KEYS_IN_A_REQUEST + 1).count();
+    if let Some(cue) = all.before(mail.subject_end).filter(|_| sure.before(mail.subject_end).is_none())
+        && (is_asked_for || is_plain_request(mail, keys))
     {
         sure.0.insert(0, cue.clone());
     }
-    let is_the_subject = sure.before(page.subject_end).is_some();
+    let is_the_subject = sure.before(mail.subject_end).is_some();
 
     let mut secret: Vec<usize> = Vec::new();
-    for (index, link) in page.links.iter().enumerate() {
-        let last = secret.last().map(|&last| page.links[last].at).filter(|last| link.at - last < REACH);
-        let is_one_time = || is_asked_for || page.count_near(&signs, link.at, REACH) > 0;
+    for (index, link) in mail.links.iter().enumerate() {
+        let last = secret.last().map(|&last| mail.links[last].at).filter(|last| link.at - last < REACH);
+        let is_one_time = || is_asked_for || mail.count_near(&signs, link.at, REACH) > 0;
         let is_secret = match looks[index] {
-            _ if known == Some(index) => true,
             Look::Ordinary => false,
             Look::Secret => true,
-            Look::ShortKey => own_cue(page, all, link).is_some_and(|cue| sure.covers(cue.start)),
+            Look::ShortKey => own_cue(mail, all, link).is_some_and(|cue| sure.covers(cue.start)),
             Look::Key if keys == 1 && is_the_subject => true,
-            Look::Key => match own_cue(page, all, link) {
-                Some(cue) if sure.covers(cue.start) || is_reset_button(page, cue, link) || is_one_time() => true,
+            Look::Key => match own_cue(mail, all, link) {
+                Some(cue) if sure.covers(cue.start) || is_reset_button(mail, cue, link) || is_one_time() => true,
                 // An ordinary sign-in page needs no token.
                 Some(_) if words::TOKEN_PARAMETER.is_match(&link.url) => true,
-                None if is_logo(page, link) => false,
-                _ if is_announced(page, &sure, link, last) => true,
+                None if is_logo(mail, link) => false,
+                _ if is_announced(mail, &sure, link, last) => true,
                 _ => match last {
-                    Some(last) => words::SAME_LINK_AGAIN.is_match(&page.text[last..link.at]),
+                    Some(last) => words::SAME_LINK_AGAIN.is_match(&mail.text[last..link.at]),
                     None => {
-                        let is_offered = keys == 1 || invites(page, link) || is_button(page, link);
+                        let is_offered = keys == 1 || invites(mail, link) || is_button(mail, link);
                         is_offered
-                            && page.count_near(all, link.at, if keys == 1 { REACH } else { 250 }) > 0
+                            && mail.count_near(all, link.at, if keys == 1 { REACH } else { 250 }) > 0
                             && is_one_time()
                     }
                 },
             },
         };
-        if is_secret {
+        if known == Some(index) || is_secret && !has_ordinary_address(link) {
             secret.push(index);
         }
     }
@@ -78,27 +84,27 @@ pub fn find(page: &Page, known: Option<usize>) -> Vec<usize> {
 }
 
 /// The first link with a key that is offered to the reader, unless there are as many as a newsletter has.
-pub fn main(page: &Page) -> Option<usize> {
-    let [_, cues] = page.link_cues();
+pub fn main(mail: &NormalizedMail) -> Option<usize> {
+    let [_, cues] = mail.link_cues();
     let is_offered = |link: &Link| {
-        let is_bare = !page.before(link.at, 1).ends_with('(');
-        look(page, cues, link) == Look::Key
-            && !is_logo(page, link)
-            && (invites(page, link) || is_button(page, link) || is_bare)
+        let is_bare = !mail.before(link.at, 1).ends_with('(');
+        look(mail, cues, link) == Look::Key
+            && !has_ordinary_address(link)
+            && !is_logo(mail, link)
+            && (invites(mail, link) || is_button(mail, link) || is_bare)
     };
-    let offered: Vec<usize> = (0..page.links.len()).filter(|&index| is_offered(&page.links[index])).collect();
+    let offered: Vec<usize> = (0..mail.links.len()).filter(|&index| is_offered(&mail.links[index])).collect();
     offered.first().copied().filter(|_| offered.len() <= 3)
 }
 
-fn look(page: &Page, cues: &Hits, link: &Link) -> Look {
+fn look(mail: &NormalizedMail, cues: &Hits, link: &Link) -> Look {
     let tail = urls::decoded(urls::tail(&link.url));
-    let key_bytes = urls::tokens(&tail).map(str::len).max().unwrap_or(0);
-    let has_key = key_bytes >= KEY_BYTES || words::KEY_PARAMETER.is_match(&tail);
-    if !has_key && key_bytes == 0 || words::ORDINARY_ADDRESS.is_match(&link.url) {
+    let has_key = urls::tokens(&tail).any(|token| token.len() >= KEY_BYTES) || words::KEY_PARAMETER.is_match(&tail);
+    if !has_key && urls::tokens(&tail).next().is_none() {
         Look::Ordinary
     } else if has_key && words::SIGN_IN_ADDRESS.is_match(&tail) {
         Look::Secret
-    } else if has_ordinary_text(page, cues, link) {
+    } else if has_ordinary_text(mail, cues, link) {
         Look::Ordinary
     } else if has_key {
         Look::Key
@@ -107,89 +113,99 @@ fn look(page: &Page, cues: &Hits, link: &Link) -> Look {
     }
 }
 
-/// The text before a link on its line, or the line above if there is none. HTML's link text ends it.
-fn text_of<'p>(page: &'p Page, link: &Link) -> &'p str {
-    let before = page.before(link.at, SENTENCE).trim_end_matches([' ', '\n', '(', '<', '[', ':', '*']);
+/// Such a link is never secret. This is asked last, since it means another scan of each long tracking address.
+fn has_ordinary_address(link: &Link) -> bool {
+    words::ORDINARY_ADDRESS.is_match(&link.url)
+}
+
+/// The text before a link on its line, or the line above if there is none. In HTML mail it ends with the link's label.
+fn text_of<'p>(mail: &'p NormalizedMail, link: &Link) -> &'p str {
+    let before = mail.before(link.at, SENTENCE).trim_end_matches([' ', '\n', '(', '<', '[', ':', '*']);
     before.rsplit(['\n', '|', LINK]).next().unwrap_or_default()
 }
 
-/// It is a headline, or is called "Unsubscribe", "Help" or the like, more nearly than any cue.
-fn has_ordinary_text(page: &Page, cues: &Hits, link: &Link) -> bool {
+/// Whether the link's text is a headline, or a word such as "Unsubscribe" or "Help" stands nearer to it than any cue.
+fn has_ordinary_text(mail: &NormalizedMail, cues: &Hits, link: &Link) -> bool {
     let since_cue = cues.before(link.at).map_or(usize::MAX, |cue| link.at - cue.end);
-    let (text, near) = (text_of(page, link), page.before(link.at, since_cue.min(48)));
+    let (text, near) = (text_of(mail, link), mail.before(link.at, since_cue.min(48)));
     words::ORDINARY_LINK.is_match(near) && words::ORDINARY_LINK.is_match(text)
-        || words::HEADLINE.is_match(text) && !starts_line(page, link)
+        || words::HEADLINE.is_match(text) && !starts_line(mail, link)
 }
 
 /// A cue in the link's text or sentence.
-fn own_cue<'c>(page: &Page, cues: &'c Hits, link: &Link) -> Option<&'c Span> {
+fn own_cue<'c>(mail: &NormalizedMail, cues: &'c Hits, link: &Link) -> Option<&'c Span> {
     let is_tied = |gap: &str| gap.len() <= SENTENCE && !gap.contains([LINK, '|']) && !ends_sentence(gap);
     let before = cues.before(link.at).filter(|cue| {
-        let gap = &page.text[cue.end..link.at];
-        cue.start >= page.subject_end && is_tied(gap) && (!gap.contains('\n') || starts_line(page, link))
+        let gap = &mail.text[cue.end..link.at];
+        cue.start >= mail.subject_end && is_tied(gap) && (!gap.contains('\n') || starts_line(mail, link))
     });
     before.or_else(|| {
         cues.after(link.at).filter(|cue| {
-            let gap = &page.text[link.at + 1..cue.start];
-            let rest_of_sentence = page.after(cue.end, 24).split(['\n', '.']).next().unwrap_or_default();
+            let gap = &mail.text[link.at + 1..cue.start];
+            let rest_of_sentence = mail.after(cue.end, 24).split(['\n', '.']).next().unwrap_or_default();
             is_tied(gap)
                 && (!gap.contains('\n') || gap.trim() == "to")
                 && !rest_of_sentence.contains(LINK)
-                && invites(page, link)
+                && invites(mail, link)
         })
     })
 }
 
 /// A short subject about a password or signing in, on mail with few links and nothing to sell.
-fn is_plain_request(page: &Page, keys: usize) -> bool {
-    let subject = &page.text[..page.subject_end];
-    let most_keys =
-        if words::PASSWORD.is_match(subject) { 4 } else { 2 * usize::from(!words::NOTICE.is_match(subject)) };
-    keys <= most_keys && page.has_plain_subject() && !words::OTHER_PURPOSE.is_match(page.after(0, REACH))
+fn is_plain_request(mail: &NormalizedMail, keys: usize) -> bool {
+    let subject = &mail.text[..mail.subject_end];
+    let most_keys = if words::PASSWORD.is_match(subject) {
+        MOST_KEYS_IN_A_REQUEST
+    } else if words::NOTICE.is_match(subject) {
+        0
+    } else {
+        2
+    };
+    keys <= most_keys && mail.has_plain_subject() && !words::OTHER_PURPOSE.is_match(mail.after(0, REACH))
 }
 
-/// Its text is a few words about a password, such as "Change password".
-fn is_reset_button(page: &Page, cue: &Span, link: &Link) -> bool {
-    let text = text_of(page, link);
+/// Whether the link's text is a few words about a password, such as "Change password".
+fn is_reset_button(mail: &NormalizedMail, cue: &Span, link: &Link) -> bool {
+    let text = text_of(mail, link);
     cue.end <= link.at
         && text.len() <= cue.len() + 24
         && words::PASSWORD.is_match(text)
         && !words::FORGOT.is_match(text)
 }
 
-/// It comes before any sentence, and other links follow.
-fn is_logo(page: &Page, link: &Link) -> bool {
-    let above = page.text.get(page.subject_end..link.at).filter(|above| above.len() < 30 && !above.contains(LINK));
-    above.is_some_and(|above| !words::INVITATION.is_match(above)) && page.links.last().is_some_and(|l| l.at > link.at)
+/// Whether the link is probably on the sender's logo: it comes before any sentence, and other links follow.
+fn is_logo(mail: &NormalizedMail, link: &Link) -> bool {
+    let above = mail.text.get(mail.subject_end..link.at).filter(|above| above.len() < 30 && !above.contains(LINK));
+    above.is_some_and(|above| !words::INVITATION.is_match(above)) && mail.links.last().is_some_and(|l| l.at > link.at)
 }
 
-/// A sure cue nearby speaks of a link, and this one could be it. `last` is where the secret link before it stands.
-fn is_announced(page: &Page, sure: &Hits, link: &Link, last: Option<usize>) -> bool {
-    let is_in_subject = sure.before(page.subject_end).is_some() && link.at < SUBJECT_REACH;
-    let before = sure.before(link.at).filter(|cue| cue.start >= page.subject_end && link.at - cue.end <= REACH);
+/// Whether a sure cue nearby speaks of a link, and this one could be it. `last` is where the previous secret link is.
+fn is_announced(mail: &NormalizedMail, sure: &Hits, link: &Link, last: Option<usize>) -> bool {
+    let is_in_subject = sure.before(mail.subject_end).is_some() && link.at < SUBJECT_REACH;
+    let before = sure.before(link.at).filter(|cue| cue.start >= mail.subject_end && link.at - cue.end <= REACH);
     let is_above = sure.after(link.at).is_some_and(|cue| {
-        cue.start - link.at <= SENTENCE && words::ABOVE.is_match(page.after(link.at, cue.end - link.at + 40))
+        cue.start - link.at <= SENTENCE && words::ABOVE.is_match(mail.after(link.at, cue.end - link.at + 40))
     });
     match last {
-        None => (is_in_subject || before.is_some() || is_above) && (invites(page, link) || is_button(page, link)),
-        // Further on come the footer's links, so the words must say more.
+        None => (is_in_subject || before.is_some() || is_above) && (invites(mail, link) || is_button(mail, link)),
+        // After the first secret link come the footer's links, so a further one needs clearer wording.
         Some(last) => {
-            (is_in_subject || before.is_some()) && words::INVITATION.is_match(text_of(page, link))
-                || before.is_some_and(|cue| cue.start > last) && starts_line(page, link)
+            (is_in_subject || before.is_some()) && words::INVITATION.is_match(text_of(mail, link))
+                || before.is_some_and(|cue| cue.start > last) && starts_line(mail, link)
         }
     }
 }
 
-/// It stands by itself, or its text is "Click here", "Continue" or the like.
-fn invites(page: &Page, link: &Link) -> bool {
-    starts_line(page, link) || words::INVITATION.is_match(text_of(page, link))
+/// Whether the link starts its line, or its text is "Click here", "Continue" or the like.
+fn invites(mail: &NormalizedMail, link: &Link) -> bool {
+    starts_line(mail, link) || words::INVITATION.is_match(text_of(mail, link))
 }
 
-/// It ends its line.
-fn is_button(page: &Page, link: &Link) -> bool {
-    matches!(page.after(link.at + 1, 4).trim_start_matches([')', '>', ' ']).chars().next(), None | Some('\n'))
+/// Whether the link ends its line, as a button does once it is turned into text.
+fn is_button(mail: &NormalizedMail, link: &Link) -> bool {
+    matches!(mail.after(link.at + 1, 4).trim_start_matches([')', '>', ' ']).chars().next(), None | Some('\n'))
 }
 
-fn starts_line(page: &Page, link: &Link) -> bool {
-    page.before(link.at, 8).trim_end_matches([' ', '<', '[', '(', '*', '-']).ends_with('\n')
+fn starts_line(mail: &NormalizedMail, link: &Link) -> bool {
+    mail.before(link.at, 8).trim_end_matches([' ', '<', '[', '(', '*', '-']).ends_with('\n')
 }

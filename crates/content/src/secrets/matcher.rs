@@ -1,8 +1,8 @@
 //! A large pattern in little memory.
 //!
-//! The `regex` crate keeps a table for each thread and builds literal searchers beside it. For the vocabulary, that
-//! came to more than all the rest of the service needs. Even one table each is too much at rest, so a pattern is built
-//! when it is used, and can be forgotten.
+//! The `regex` crate keeps a search table for each thread, and builds extra searchers for literal text. With the
+//! filter's vocabulary, those would take more memory than all the rest of the service. So each pattern here has one
+//! table, which is built on first use and freed by `forget_patterns` when the service is idle.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -28,11 +28,13 @@ pub struct Matcher {
 
 /// Frees some 20 MiB that the secrets filter has built up. It builds again what the next message needs.
 pub fn forget_patterns() {
-    lock(&ALL).iter().for_each(|built| *lock(built) = None);
+    for built in lock(&ALL).iter() {
+        *lock(built) = None;
+    }
 }
 
 /// Matches any of `patterns` in any letter case, the first in preference. A space in a pattern stands for any gap, a
-/// quoted line break included, so none may stand in brackets.
+/// quoted line break included, so a pattern must not have a space inside `[...]`.
 pub fn compile(patterns: &[&str]) -> Matcher {
     compile_kinds(&[patterns])
 }

@@ -1,28 +1,35 @@
 //! Withholds what would let a reader sign in as the owner: one-time codes, issued passwords, and links that reset a
 //! password, sign in or verify an account.
 //!
-//! One scan for the stems of the cues in `words` lets most mail through. The rest becomes a `page`, on which
-//! `links`, `codes` and `passwords` each decide what is secret. `backstop` goes by the shape of brief mail that
-//! names no secret. `copies` finds every other place where those secrets stand. Each decision looks at
-//! a bounded stretch of text, so time is linear.
+//! A *cue* is a phrase that announces a secret, such as "verification code". A *stem* is a short piece that every cue
+//! holds, such as "code". A *sign* is a word that says what the mail is for, such as "expires" or "booking". A *key*
+//! is a random-looking token in a link's address. All of them are listed in `words`.
+//!
+//! 1. One quick scan for stems lets most mail through untouched.
+//! 2. Other mail is `normalized`: its subject and body become one text, in a plain spelling.
+//! 3. `codes`, `passwords` and `links` each decide what in it is secret, by the cues and signs near it.
+//! 4. If no code was found and the mail is brief, `backstop` judges it by its shape instead.
+//! 5. `copies` finds every other place where those secrets stand.
+//!
+//! Each decision looks at a bounded stretch of text, so time is linear.
 
 mod backstop;
 mod codes;
 mod copies;
 mod links;
 mod matcher;
-mod page;
+mod normalized;
 mod passwords;
 mod shapes;
 mod urls;
 mod words;
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
 
 pub use matcher::forget_patterns;
-use page::Page;
+use normalized::NormalizedMail;
 
-/// The same for every secret, so that they tell nothing about it.
+/// The markers are the same for every secret, so that they give away nothing about it, not even its length.
 const CODE_MARKER: &str = "[sign-in code withheld]";
 const LINK_MARKER: &str = "[sign-in link withheld]";
 
@@ -39,26 +46,33 @@ pub struct Withheld {
 /// attachment, `subject` is that of the message that carries it.
 pub fn withhold_secrets(subject: &str, body: &str) -> Option<Withheld> {
     let holds = |pattern: &words::Pattern| pattern.is_match(subject) || pattern.is_match(body);
-    let is_suspect = holds(&words::STEM) || page::may_be_brief(body) && holds(&words::ANY_SIGN);
+    let is_suspect = holds(&words::STEM) || normalized::may_be_brief(body) && holds(&words::ANY_SIGN);
     if !is_suspect {
         return None;
     }
-    let page = Page::new(subject, body);
-    let cues = codes::Cues::of(&page);
-    let mut codes = codes::find(&page, &cues);
-    codes.extend(passwords::find(&page, &cues));
-    // Signs that a code accounts for say nothing about other values or links.
-    let signs = codes.is_empty().then(|| backstop::Signs::of(&page)).flatten();
-    codes.extend(signs.as_ref().and_then(|signs| signs.code(&page, &cues)));
-    let links = links::find(&page, signs.filter(|_| codes.is_empty()).and_then(|signs| signs.link(&page, &cues)));
+    let mail = NormalizedMail::new(subject, body);
+    let cues = codes::Cues::of(&mail);
+    let mut codes = codes::find(&mail, &cues);
+    codes.extend(passwords::find(&mail, &cues));
+    // Once a code is found, it explains signs such as "valid for ten minutes", so the backstop must not use them again.
+    let mut main_link = None;
+    if codes.is_empty()
+        && let Some(signs) = backstop::Signs::of(&mail)
+    {
+        match signs.code(&mail, &cues) {
+            Some(code) => codes.push(code),
+            None => main_link = signs.link(&mail, &cues),
+        }
+    }
+    let links = links::find(&mail, main_link);
     if codes.is_empty() && links.is_empty() {
         return None;
     }
-    let mut secrets = copies::of(&page, &codes, &links);
-    secrets.sort_unstable_by_key(|(span, _)| (span.start, usize::MAX - span.end));
+    let mut secrets = copies::of(&mail, &codes, &links);
+    secrets.sort_unstable_by_key(|(span, _)| (span.start, Reverse(span.end)));
     Some(Withheld {
-        subject: replace(&page.raw, 0..subject.len(), &secrets),
-        body: replace(&page.raw, page.raw.len() - body.len()..page.raw.len(), &secrets),
+        subject: replace(&mail.raw, 0..subject.len(), &secrets),
+        body: replace(&mail.raw, mail.raw.len() - body.len()..mail.raw.len(), &secrets),
     })
 }
 

@@ -7,45 +7,45 @@ use regex::Regex;
 use super::{
     Span,
     codes::{Cues, ends_sentence, has_other_label},
-    page::Page,
+    normalized::NormalizedMail,
     words,
 };
 
 const REACH: usize = 250;
 const LENGTHS: std::ops::RangeInclusive<usize> = 5..=64;
 
-pub fn find(page: &Page, cues: &Cues) -> Vec<Span> {
-    let names_password = |cue: &&Span| words::PASSWORD.is_match(&page.text[(*cue).clone()]);
-    cues.all.0.iter().filter(names_password).filter_map(|cue| after(page, cues, cue)).collect()
+pub fn find(mail: &NormalizedMail, cues: &Cues) -> Vec<Span> {
+    let names_password = |cue: &&Span| words::PASSWORD.is_match(&mail.text[(*cue).clone()]);
+    cues.all.0.iter().filter(names_password).filter_map(|cue| after(mail, cues, cue)).collect()
 }
 
-fn after(page: &Page, cues: &Cues, cue: &Span) -> Option<Span> {
+fn after(mail: &NormalizedMail, cues: &Cues, cue: &Span) -> Option<Span> {
     static RUN: LazyLock<Regex> = LazyLock::new(|| Regex::new("[!-9;-~][!-~]*").unwrap());
     let is_sure = cues.sure.covers(cue.start);
     let reach = cues.all.after(cue.end).map_or(REACH, |next| REACH.min(next.start - cue.end));
-    let mut runs = RUN.find_iter(page.after(cue.end, reach + LENGTHS.end())).take_while(|run| run.start() < reach);
+    let mut runs = RUN.find_iter(mail.after(cue.end, reach + LENGTHS.end())).take_while(|run| run.start() < reach);
     runs.find_map(|run| {
-        let span = without_punctuation(&page.text, cue.end + run.start()..cue.end + run.end());
-        let (gap, password) = (&page.text[cue.end..span.start], &page.text[span.clone()]);
+        let span = without_punctuation(&mail.text, cue.end + run.start()..cue.end + run.end());
+        let (gap, password) = (&mail.text[cue.end..span.start], &mail.text[span.clone()]);
         if !LENGTHS.contains(&password.len()) || !password.contains(char::is_alphanumeric) {
             return None;
         }
         // "Pass:" brings its own colon.
-        let gap = if page.text[..cue.end].ends_with(':') { &page.text[cue.end - 1..span.start] } else { gap };
+        let gap = if mail.text[..cue.end].ends_with(':') { &mail.text[cue.end - 1..span.start] } else { gap };
         let between = words::LEADS_TO_VALUE.find(gap).map(|leads| &gap[..leads.start]);
         let is_named = between.is_some_and(|between| !between.contains(char::is_alphanumeric) && !ends_sentence(gap));
         let is_said = between.is_some_and(|between| !ends_sentence(between) && (is_sure || !between.contains('\n')));
-        let ends_line = matches!(page.text[span.end..].chars().next(), None | Some('\n'));
+        let ends_line = matches!(mail.text[span.end..].chars().next(), None | Some('\n'));
         let fits = if is_word(password) {
-            is_named && ends_line && gap.contains(':') && (!gap.contains('\n') || is_sure && page.is_alone(&span))
+            is_named && ends_line && gap.contains(':') && (!gap.contains('\n') || is_sure && mail.is_alone(&span))
         } else {
             is_named
-                || (is_said || is_sure && (page.is_alone(&span) || gap.trim().is_empty()))
+                || (is_said || is_sure && (mail.is_alone(&span) || gap.trim().is_empty()))
                     && !is_address_or_date(password)
-                    && !has_other_label(page, cues, cue, span.start)
+                    && !has_other_label(mail, cues, cue, span.start)
         };
         let is_for_signing_in = || {
-            let (signing_in, other) = cues.signs(page, span.start);
+            let (signing_in, other) = cues.signs(mail, span.start);
             signing_in > other
         };
         (fits && (is_sure || is_for_signing_in())).then_some(span)

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Span, matcher::compile, page::Page, words::Pattern};
+use super::{Span, matcher::compile, normalized::NormalizedMail, words::Pattern};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -37,10 +37,10 @@ static NEVER: Pattern = Pattern::new(|| {
 static NAME_AND_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new("^[A-Za-z]{1,2}[a-z]{2,}-?[0-9]+$").unwrap());
 
 /// The candidates that start in `area`. Words for which `is_cue` holds are passed over.
-pub fn find(page: &Page, area: Span, is_cue: impl Fn(usize) -> bool) -> Vec<Candidate> {
+pub fn find(mail: &NormalizedMail, area: Span, is_cue: impl Fn(usize) -> bool) -> Vec<Candidate> {
     let mut found = Vec::new();
     let mut done = area.start;
-    let text = &page.text[..page.text.floor_char_boundary(area.end + 2 * MAX_CODE_BYTES)];
+    let text = &mail.text[..mail.text.floor_char_boundary(area.end + 2 * MAX_CODE_BYTES)];
     while let Some(word) = WORD.find_at(text, done).filter(|word| word.start() < area.end) {
         done = word.end();
         if word.len() > MAX_CODE_BYTES || is_cue(word.end() - 1) {
@@ -51,13 +51,13 @@ pub fn find(page: &Page, area: Span, is_cue: impl Fn(usize) -> bool) -> Vec<Cand
             // "OTP-482913"
             span.start += word.as_str().find('-').map_or(0, |at| at + 1);
         }
-        span.end = end_of_groups(&page.text, span.clone());
+        span.end = end_of_groups(&mail.text, span.clone());
         done = span.end;
-        let written = &page.text[span.clone()];
+        let written = &mail.text[span.clone()];
         let length = written.bytes().filter(u8::is_ascii_alphanumeric).count();
-        if let Some(shape) = shape(written, length).filter(|_| !is_part_of_more(page, &span)) {
+        if let Some(shape) = shape(written, length).filter(|_| !is_part_of_more(mail, &span)) {
             // Orders and tickets have such numbers.
-            let shape = if page.before(span.start, 1) == "#" { Shape::Doubtful } else { shape };
+            let shape = if mail.before(span.start, 1) == "#" { Shape::Doubtful } else { shape };
             found.push(Candidate { span, shape, length });
         }
     }
@@ -121,13 +121,13 @@ fn shape(written: &str, length: usize) -> Option<Shape> {
     })
 }
 
-/// Has more consonants in a row than words do.
+/// Whether it has more consonants in a row than words do.
 pub fn is_unspeakable(word: &str) -> bool {
     word.split(|c: char| "aeiouyhs".contains(c.to_ascii_lowercase())).any(|run| run.len() >= 4)
 }
 
-/// It belongs to a price, a time, a phone number, an address or a file name.
-fn is_part_of_more(page: &Page, span: &Span) -> bool {
+/// Whether the text at `span` belongs to a price, a time, a phone number, an address or a file name.
+fn is_part_of_more(mail: &NormalizedMail, span: &Span) -> bool {
     static BEFORE: Pattern = Pattern::new(|| {
         compile(&[
             r"(?:[$€£¥￥₩₽₹©〒№]|\b(?:usd|eur|gbp|chf|jpy|rs\.?|inr)) ?$",
@@ -141,5 +141,5 @@ fn is_part_of_more(page: &Page, span: &Span) -> bool {
             r"^ ?(?:[€£₽円元年원년]|(?:usd|eur|euros?|gbp|chf|dollars|points|miles|seconds|bytes|lines|users)\b|руб)",
         ])
     });
-    BEFORE.is_match(page.before(span.start, 20)) || AFTER.is_match(page.after(span.end, 12))
+    BEFORE.is_match(mail.before(span.start, 20)) || AFTER.is_match(mail.after(span.end, 12))
 }

@@ -1,6 +1,6 @@
 //! Finds the links in a text, and the parts of a link that could be a key.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
 
@@ -11,6 +11,11 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://|[a-z0-9]\.[a-z]
 
 /// A line this long may have been broken by the sender's or a forwarder's mail program.
 const WRAPPED_BYTES: usize = 40;
+
+/// For each byte, whether it is visible ASCII and neither a bracket nor a double or back quote.
+static IS_ALWAYS_IN_LINK: LazyLock<[bool; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| (byte as u8).is_ascii_graphic() && !b"()[]<>\"`".contains(&(byte as u8)))
+});
 
 /// Each link's place, and its address without line breaks.
 pub fn find(text: &str) -> Vec<(Span, String)> {
@@ -40,8 +45,12 @@ pub fn find(text: &str) -> Vec<(Span, String)> {
 
 /// Letters outside ASCII belong to a link only if more of its syntax follows: Japanese puts no space after one.
 fn length(rest: &str) -> usize {
-    let (mut end, mut depth, mut in_doubt) = (0, 0, false);
-    for (at, c) in rest.char_indices() {
+    // Most links hold none of the characters that need a decision, so the bytes before the first are passed quickly.
+    let is_plain = &*IS_ALWAYS_IN_LINK;
+    let plain = rest.bytes().position(|byte| !is_plain[usize::from(byte)]).unwrap_or(rest.len());
+    let (mut end, mut depth, mut in_doubt) = (plain, 0, false);
+    for (offset, c) in rest[plain..].char_indices() {
+        let at = plain + offset;
         match c {
             '(' | '[' => depth += 1,
             ')' | ']' if depth == 0 => break,
@@ -79,9 +88,12 @@ pub fn tail(url: &str) -> &str {
 }
 
 /// With the escapes undone, twice, since a click tracker escapes an address that has escapes of its own.
-pub fn decoded(url: &str) -> String {
+pub fn decoded(url: &str) -> Cow<'_, str> {
+    if !url.contains('%') {
+        return url.into();
+    }
     let decode = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    decode(&decode(url))
+    decode(&decode(url)).into()
 }
 
 pub fn is_token_char(c: char) -> bool {
@@ -90,19 +102,30 @@ pub fn is_token_char(c: char) -> bool {
 
 /// The runs of characters that look drawn at random.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_token_char(c)).filter(|token| token.len() >= 5 && is_random(token))
+    let mut rest = text;
+    // Token characters are ASCII, so the text can be cut by bytes, which is quicker on long tracking addresses.
+    let runs = std::iter::from_fn(move || {
+        let start = rest.bytes().position(|byte| is_token_char(byte.into()))?;
+        let length = rest[start..].bytes().take_while(|&byte| is_token_char(byte.into())).count();
+        let run = &rest[start..start + length];
+        rest = &rest[start + length..];
+        Some(run)
+    });
+    runs.filter(|run| run.len() >= 5 && is_random(run))
 }
 
 /// Tells `Zk3q9LmW` from `how-to-reset-windows-10` and `ResetPassword`.
 fn is_random(token: &str) -> bool {
     token.split(['-', '_']).any(|piece| {
+        if piece.len() >= 24 && piece.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return true;
+        }
         let pairs = || piece.as_bytes().windows(2);
         let turns = pairs().filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
         let humps = pairs().filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
         let digits = piece.bytes().filter(u8::is_ascii_digit).count();
-        let is_unbroken = piece.len() >= 16
-            && piece.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && (is_unspeakable(piece) || piece.len() >= 24);
+        let is_unbroken =
+            piece.len() >= 16 && piece.bytes().all(|byte| byte.is_ascii_alphanumeric()) && is_unspeakable(piece);
         turns >= 2 || digits >= 6 || turns == 1 && piece.len() == token.len() || humps * 5 > piece.len() || is_unbroken
     })
 }

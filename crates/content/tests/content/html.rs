@@ -41,3 +41,26 @@ fn links_and_pictures() {
     check("<a href=https://x.example><img src=a.png></a>", "https://x.example");
     check("<a href=https://x.example><div>Pay</div></a>next", "Pay (https://x.example)\nnext");
 }
+
+/// Each case passes through another part of the adapter between the tokenizer and the tree builder.
+#[test]
+fn markup_is_split_as_a_browser_splits_it() {
+    for (html, text) in [
+        ("<p style=color:red STYLE=display:none>First wins", "First wins"),
+        ("<p style=display:none style=color:red>Hidden</p>Shown", "Shown"),
+        ("<style>p{}</p></styles>Hidden</STYLE >Shown", "Shown"),
+        ("<script><!--<script></script>Hidden--></script>Shown", "Shown"),
+        ("<textarea><b>&amp;</b></textarea>", "<b>&</b>"),
+        ("<plaintext></plaintext>&amp;", "</plaintext>&amp;"),
+        ("<svg><text><![CDATA[Shown]]></text></svg><![CDATA[Hidden]]>", "Shown"),
+        ("A<?php hidden ?>B<?xml:namespace prefix=o />C<!-- hidden --!>D", "ABCD"),
+        ("é\0ü &eacute;<é &#x6771;京", "éü é<é 東京"),
+        ("Shown<a href='never closed", "Shown"),
+        // Without a doctype, a table does not inherit the size of the font.
+        ("<div style=font-size:0><table><td>Shown</table></div>", "Shown"),
+        ("<!DOCTYPE html><div style=font-size:0><table><td>Hidden</table></div>", ""),
+        (r#"<!DOCTYPE html PUBLIC "-//W3C//DTD HTML 3.2//EN"><div style=font-size:0><table><td>Shown"#, "Shown"),
+    ] {
+        assert_eq!(read_html(html).body, text, "{html}");
+    }
+}

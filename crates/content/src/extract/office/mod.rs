@@ -101,7 +101,7 @@ impl<'a> Package<'a> {
         if archive.len() > MAX_ENTRIES {
             return Err(ExtractError::TooLarge);
         }
-        // The sizes that an archive states may be lies, so everything is unpacked once, into nothing.
+        // The sizes that an archive states may be false, so every entry is unpacked once just to count its bytes.
         let mut left = MAX_UNPACKED_BYTES;
         for index in 0..archive.len() {
             if archive.by_index_raw(index).map_err(damaged)?.encrypted() {

@@ -93,7 +93,7 @@ pub static SIGNING_IN: Pattern = Pattern::new(|| {
     ])
 });
 
-/// Signs that it is for something else.
+/// Signs that a code is for something else.
 pub static OTHER_PURPOSE: Pattern = Pattern::new(|| {
     compile(&[
         r"\b(?:booking|booked|reservation|flight|hotel|check-?in|boarding|itinerary|trip|guests?|tickets?|seats?|appointment|rental|tables?|restaurant|patch|commit|bug|build|friends|referral)\b",

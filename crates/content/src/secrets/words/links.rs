@@ -31,7 +31,7 @@ const SURE_LINKS: &[&str] = &[
     r"(?:сбросить|восстановить|сброса?|восстановлени[ея]) (?:ваш(?:его)? |свой )?парол[ья]|ссылк[аеу] для входа|подтвер(?:дит[ье]|ждени[ея]) (?:ваш[а-я]* |сво[йю] )?(?:адрес|почту|e-?mail)",
 ];
 
-/// These also lead to ordinary sign-in pages, so they need support.
+/// These also lead to ordinary sign-in pages, so they count only beside a sign that the link works once.
 const SIGN_INS: &[&str] = &[
     r"\b(?:sign|log)(?:g?ing|g?ed)?-? ?in(?:to)?\b|\b(?:access|get into|get back into) your account",
     r"\ban(?:zu)?melden|\bein(?:zu)?loggen|\banmeld(?:ung|e)|\baanmeld|\baccesso\b|\bmelden? (?:sie )?[sd]ich",
@@ -85,7 +85,7 @@ pub static SAME_LINK_AGAIN: Pattern = Pattern::new(|| {
 pub static FORGOT: Pattern =
     Pattern::new(|| compile(&["forg[oe]t|lost|vergess|忘|찾기|oubli|olvid|esquec|dimentic|vergeten|забыли"]));
 
-/// A subject that tells of a sign-in, or of a sale or an event, and offers none.
+/// A subject that tells of a sign-in, or of a sale or an event, rather than offering a way to sign in.
 pub static NOTICE: Pattern = Pattern::new(|| {
     compile(&[
         r"\b(?:new|unusual|recent|suspicious|alert|tips?|neuen?|nouvelle|nuevo)\b|新し|通知|お知らせ|提醒|异常|ポイント|새로운|нов",
@@ -127,7 +127,7 @@ pub static KEY_PARAMETER: Pattern = Pattern::new(|| {
 
 pub static TOKEN_PARAMETER: Pattern = Pattern::new(|| compile(&["[?&](?:[a-z]+_)?token=[^&]{8}"]));
 
-/// Never a way in, whatever stands around it.
+/// Addresses that never sign anyone in, whatever the words around them say.
 pub static ORDINARY_ADDRESS: Pattern = Pattern::new(|| {
     compile(&[
         r"^[^?]*(?:/unsubscribe|/(?:commit|pull|issues|articles?|questions|hc|kb)/|\.(?:png|gif|jpe?g|pdf)$)",

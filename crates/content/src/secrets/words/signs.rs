@@ -5,7 +5,7 @@ use super::{Pattern, compile, compile_kinds};
 pub static SIGN: Pattern =
     Pattern::new(|| compile_kinds(&[WARNINGS, ENTERING, DURATIONS, OPENING, ACCOUNTS, LAPSING, FIRST_PERSON]));
 
-/// It works once, is to be kept private, or may have been asked for by someone else.
+/// Warnings that something works once, is to be kept private, or may have been asked for by someone else.
 pub const WARNINGS: &[&str] = &[
     r"\b(?:(?:used?|works?|only|valid) once|once only|(?:one|single|first)[-\x20](?:time|use)\b)|nur einmal|einmalig|[1１一][回度](?:限|のみ|だけ|しか)|一次(?:性|有效)|用一次",
     r"(?:not|n['’]t|never) (?:be )?(?:share|forward|disclose|give|tell|reveal|pass)|\b(?:to yourself|with anyone|anyone (?:with|who has)|(?:it|this) (?:secret|private|confidential))",
@@ -40,7 +40,7 @@ const OPENING: &[&str] = &[
     r"有効化|復[旧元]|解除|開始|激活|[启啟]用|恢[复復]|找回|解[锁鎖]|[开開]通",
 ];
 
-/// A service says "we".
+/// A person says "I", where a service says "we".
 const FIRST_PERSON: &[&str] = &[r"\b(?:(?-i:I)|ich)\b"];
 
 /// What a link that expires or is private may also lead to.

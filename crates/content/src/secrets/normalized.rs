@@ -12,7 +12,7 @@ pub const LINK: char = '\u{1}';
 const CUE_BYTES: usize = 64;
 const BRIEF_CHARS: usize = 1_000;
 
-pub struct Page {
+pub struct NormalizedMail {
     /// The subject, a blank line and the body.
     pub raw: String,
     /// `raw` with ASCII for full-width forms, single spaces, no quote marks or indents, and `LINK` for each link.
@@ -34,10 +34,10 @@ pub struct Link {
     pub url: String,
 }
 
-impl Page {
+impl NormalizedMail {
     pub fn new(subject: &str, body: &str) -> Self {
         let text = String::with_capacity(subject.len() + body.len() + 2);
-        let mut page = Self {
+        let mut mail = Self {
             raw: String::new(),
             text,
             subject_end: 0,
@@ -46,21 +46,21 @@ impl Page {
             link_cues: OnceCell::new(),
             shifts: vec![(0, 0)],
         };
-        page.add(subject, 0);
-        page.subject_end = page.text.len();
-        page.push('\n', subject.len());
-        page.push('\n', subject.len() + 1);
-        page.add(body, subject.len() + 2);
-        page.raw = [subject, body].join("\n\n");
-        for stem in page.hits(&words::STEM).0 {
-            let start = stem.start - page.before(stem.start, CUE_BYTES).len();
-            let end = stem.end + page.after(stem.end, CUE_BYTES).len();
-            match page.around_stems.last_mut() {
+        mail.add(subject, 0);
+        mail.subject_end = mail.text.len();
+        mail.push('\n', subject.len());
+        mail.push('\n', subject.len() + 1);
+        mail.add(body, subject.len() + 2);
+        mail.raw = [subject, body].join("\n\n");
+        for stem in mail.hits(&words::STEM).0 {
+            let start = stem.start - mail.before(stem.start, CUE_BYTES).len();
+            let end = stem.end + mail.after(stem.end, CUE_BYTES).len();
+            match mail.around_stems.last_mut() {
                 Some(last) if start <= last.end => last.end = last.end.max(end),
-                _ => page.around_stems.push(start..end),
+                _ => mail.around_stems.push(start..end),
             }
         }
-        page
+        mail
     }
 
     fn add(&mut self, field: &str, offset: usize) {
@@ -131,13 +131,13 @@ impl Page {
         &self.text[at..self.text.floor_char_boundary(at + bytes)]
     }
 
-    /// Short, as services write them, and no part of a discussion.
+    /// Whether the subject is short, as services write theirs, and is not that of a reply or a discussion.
     pub fn has_plain_subject(&self) -> bool {
         let subject = &self.text[..self.subject_end];
         subject.len() <= 150 && subject.chars().count() <= 50 && !words::DISCUSSION.is_match(subject)
     }
 
-    /// Nothing but decoration shares its line or table cell.
+    /// Whether nothing but decoration shares the line or table cell of `span`.
     pub fn is_alone(&self, span: &Span) -> bool {
         let is_decoration = |c: char| " *_=-\"'`[]()<>#【】「」『』“”„«»■□●◆▼▶★".contains(c);
         let before = self.before(span.start, 24).trim_end_matches(is_decoration);
@@ -173,7 +173,7 @@ impl Page {
         })
     }
 
-    /// Mail this short has one thing to say.
+    /// Whether the mail is so short that it can have only one purpose.
     pub fn is_brief(&self) -> bool {
         self.text.len() <= 4 * BRIEF_CHARS && self.text.chars().count() <= BRIEF_CHARS && self.has_plain_subject()
     }
@@ -189,7 +189,7 @@ impl Page {
     }
 }
 
-/// A quick look before there is a page. It leaves room for links that are wrapped over lines.
+/// A cheap forecast of `NormalizedMail::is_brief`. It allows some more text, since the pieces of a wrapped link count as words here.
 pub fn may_be_brief(body: &str) -> bool {
     let prose = body.split_whitespace().filter(|word| !word.contains("://") && !word.starts_with('>'));
     prose.flat_map(str::chars).nth(BRIEF_CHARS + 200).is_none()
@@ -198,7 +198,7 @@ pub fn may_be_brief(body: &str) -> bool {
 fn plain(c: char) -> char {
     match c {
         '!'..='~' | '\n' => c,
-        // It parts clauses, where the plain one between digits makes a price.
+        // The full-width comma separates clauses. As an ASCII comma between digits, it would make them look like a price.
         '，' => '、',
         '！'..='～' => char::from_u32(c as u32 - 0xFEE0).unwrap_or(c),
         '\u{2010}'..='\u{2013}' | '\u{2212}' => '-',
@@ -209,7 +209,7 @@ fn plain(c: char) -> char {
     }
 }
 
-/// Places in a page's text, in order and apart.
+/// Stretches of the normalised text, in order and not overlapping.
 #[derive(Clone, Default)]
 pub struct Hits(pub Vec<Span>);
 
