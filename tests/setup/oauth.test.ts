@@ -120,6 +120,7 @@ test("only the answer to this sign-in ends the wait, and its port closes afterwa
 
   const url = await app.call<string>("begin_sign_in", NEW_ACCOUNT);
   const idle = connect(portOf(url), LOOPBACK).on("error", () => idle.destroy());
+  idle.resume();
   onCleanup(() => idle.destroy());
   for (const path of ["favicon.ico", "?code=stale&state=of-an-earlier-try", "?error=access_denied"]) {
     expect((await fetch(`http://${LOOPBACK}:${portOf(url)}/${path}`)).status).toBe(404);
@@ -127,6 +128,7 @@ test("only the answer to this sign-in ends the wait, and its port closes afterwa
   await net.browse(url, MARY);
   await app.call("finish_sign_in");
   expect([net.authority.exchanges.length, await isListening(portOf(url))]).toEqual([1, false]);
+  await until(() => idle.closed);
 });
 
 test("with no client id it says so, and one from the settings makes Gmail's sign-in work", async () => {

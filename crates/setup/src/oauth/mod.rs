@@ -1,15 +1,19 @@
 //! OAuth 2 for an installed app (RFC 8252): the system's browser, PKCE, and a redirect to this computer.
 //!
-//! Nothing that holds a token implements `Debug` or `Serialize`.
+//! The `oauth2` crate writes the requests and reads the answers. No type of this module that holds a token implements
+//! `Debug` or `Serialize`.
 
 mod redirect;
 
 use std::time::Duration;
 
-use aws_lc_rs::digest::{SHA256, digest};
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use oauth2::basic::{BasicClient, BasicRequestTokenError, BasicTokenResponse};
+use oauth2::{
+    AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointNotSet, EndpointSet, HttpRequest,
+    HttpResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RefreshToken, RequestTokenError, Scope,
+    TokenResponse, TokenUrl,
+};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use ts_rs::TS;
 use url::Url;
 
@@ -19,6 +23,12 @@ use redirect::Redirect;
 const TOKEN_DEADLINE: Duration = Duration::from_secs(30);
 /// How long the user has in the browser.
 const SIGN_IN_DEADLINE: Duration = Duration::from_secs(10 * 60);
+/// For an access token whose lifetime the provider does not state.
+const USUAL_LIFETIME: Duration = Duration::from_secs(60 * 60);
+const LONGEST_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The library's client, with an authorisation endpoint and a token endpoint.
+type OAuth2Client = BasicClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -81,7 +91,7 @@ pub struct Client {
 pub struct Tokens {
     pub access: String,
     pub lifetime: Duration,
-    /// Replaces the one that was used, if there is one.
+    /// A new refresh token, if the provider issued one. It replaces the old one, which may no longer work.
     pub refresh: Option<String>,
 }
 
@@ -105,58 +115,46 @@ pub struct Authorization {
     client: Client,
     url: Url,
     redirect: Redirect,
-    redirect_uri: String,
-    state: String,
-    verifier: String,
+    redirect_url: RedirectUrl,
+    state: CsrfToken,
+    verifier: PkceCodeVerifier,
 }
 
 impl Client {
     pub async fn authorize(self, address: &Address) -> Result<Authorization, Error> {
         let endpoints = self.provider.endpoints();
         let redirect = Redirect::listen().await.map_err(failed)?;
-        let redirect_uri = format!("http://{}:{}", endpoints.loopback, redirect.port);
-        let (state, verifier) = (random()?, random()?);
-        let mut url = self.network.url(endpoints.authorize).map_err(failed)?;
-        url.query_pairs_mut().extend_pairs(endpoints.extra).extend_pairs([
-            ("response_type", "code"),
-            ("client_id", &self.id),
-            ("redirect_uri", &redirect_uri),
-            ("scope", endpoints.scope),
-            ("login_hint", &address.to_string()),
-            ("state", &state),
-            ("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()))),
-            ("code_challenge_method", "S256"),
-        ]);
-        Ok(Authorization { client: self, url, redirect, redirect_uri, state, verifier })
+        let redirect_url =
+            RedirectUrl::new(format!("http://{}:{}", endpoints.loopback, redirect.port)).map_err(failed)?;
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let oauth2 = self.oauth2()?.set_redirect_uri(redirect_url.clone());
+        let mut request = oauth2
+            .authorize_url(CsrfToken::new_random)
+            .add_scope(Scope::new(endpoints.scope.to_owned()))
+            .add_extra_param("login_hint", address.to_string())
+            .set_pkce_challenge(challenge);
+        for &(name, value) in endpoints.extra {
+            request = request.add_extra_param(name, value);
+        }
+        let (url, state) = request.url();
+        Ok(Authorization { client: self, url, redirect, redirect_url, state, verifier })
     }
 
     pub async fn refresh(&self, token: &str) -> Result<Tokens, Error> {
-        self.exchange(vec![("grant_type", "refresh_token"), ("refresh_token", token)]).await
+        let (oauth2, network) = (self.oauth2()?, self.network);
+        let token = RefreshToken::new(token.to_owned());
+        tokens(oauth2.exchange_refresh_token(&token).request_async(&move |request| send(network, request)).await)
     }
 
-    async fn exchange<'a>(&'a self, mut form: Vec<(&'a str, &'a str)>) -> Result<Tokens, Error> {
-        form.push(("client_id", &self.id));
-        form.extend(self.secret.as_deref().map(|secret| ("client_secret", secret)));
-        let network = self.network;
-        // No redirect is followed, since it would carry the form to another host.
-        let web = tokio::task::spawn_blocking(move || network.web(0, TOKEN_DEADLINE)).await;
-        let request = web.map_err(failed)?.map_err(failed)?;
-        let request = request.post(network.url(self.provider.endpoints().token).map_err(failed)?).form(&form);
-        let response = request.send().await.map_err(|_| Error::Unreachable)?;
-        if response.status().is_server_error() || response.status() == 429 {
-            return Err(Error::Unreachable);
-        }
-        let body = network::body(response).await.ok_or(Error::Unreachable)?;
-        let answer: Value = serde_json::from_slice(&body).map_err(|_| Error::Unreachable)?;
-        let text = |key: &str| answer[key].as_str().filter(|text| !text.is_empty());
-        let Some(access) = text("access_token") else {
-            return Err(refusal(text("error").unwrap_or_default(), text("error_description").unwrap_or_default()));
-        };
-        let seconds = answer["expires_in"].as_u64().or_else(|| text("expires_in")?.parse().ok()).unwrap_or(3600);
-        Ok(Tokens {
-            access: access.into(),
-            lifetime: Duration::from_secs(seconds.min(86_400)),
-            refresh: text("refresh_token").map(Into::into),
+    fn oauth2(&self) -> Result<OAuth2Client, Error> {
+        let endpoints = self.provider.endpoints();
+        let client = BasicClient::new(ClientId::new(self.id.clone()))
+            .set_auth_uri(AuthUrl::from_url(self.network.url(endpoints.authorize).map_err(failed)?))
+            .set_token_uri(TokenUrl::from_url(self.network.url(endpoints.token).map_err(failed)?))
+            .set_auth_type(AuthType::RequestBody);
+        Ok(match &self.secret {
+            Some(secret) => client.set_client_secret(ClientSecret::new(secret.clone())),
+            None => client,
         })
     }
 }
@@ -168,19 +166,46 @@ impl Authorization {
     }
 
     pub async fn finish(self) -> Result<Tokens, Error> {
-        let answer = tokio::time::timeout(SIGN_IN_DEADLINE, self.redirect.answer(&self.state)).await;
-        let answer = answer.map_err(|_| Error::Declined)?;
-        let field = |key: &str| answer.get(key).map_or("", String::as_str);
-        if field("code").is_empty() {
-            return Err(refusal(field("error"), field("error_description")));
+        let callback = tokio::time::timeout(SIGN_IN_DEADLINE, self.redirect.callback(self.state.secret())).await;
+        let callback = callback.map_err(|_| Error::Declined)?;
+        if callback.code.is_empty() {
+            return Err(refusal(&callback.error, &callback.error_description));
         }
-        let form = vec![
-            ("grant_type", "authorization_code"),
-            ("code", field("code")),
-            ("redirect_uri", &self.redirect_uri),
-            ("code_verifier", &self.verifier),
-        ];
-        self.client.exchange(form).await
+        let (oauth2, network) = (self.client.oauth2()?.set_redirect_uri(self.redirect_url), self.client.network);
+        let exchange = oauth2.exchange_code(AuthorizationCode::new(callback.code)).set_pkce_verifier(self.verifier);
+        tokens(exchange.request_async(&move |request| send(network, request)).await)
+    }
+}
+
+/// Carries the library's request to the token endpoint.
+async fn send(network: Network, request: HttpRequest) -> Result<HttpResponse, Error> {
+    // No redirect is followed, since it would carry the form to another host.
+    let web = tokio::task::spawn_blocking(move || network.web(0, TOKEN_DEADLINE)).await;
+    let web = web.map_err(failed)?.map_err(failed)?;
+    let received = web.execute(request.try_into().map_err(failed)?).await.map_err(|_| Error::Unreachable)?;
+    let status = received.status();
+    if status.is_server_error() || status == reqwest::StatusCode::TOO_MANY_REQUESTS {
+        return Err(Error::Unreachable);
+    }
+    let mut response = HttpResponse::new(network::body(received).await.ok_or(Error::Unreachable)?);
+    *response.status_mut() = status;
+    Ok(response)
+}
+
+/// The library's errors can hold the provider's whole answer, tokens included, so none of their text is kept.
+fn tokens(response: Result<BasicTokenResponse, BasicRequestTokenError<Error>>) -> Result<Tokens, Error> {
+    match response {
+        Ok(response) => Ok(Tokens {
+            access: response.access_token().secret().clone(),
+            lifetime: response.expires_in().unwrap_or(USUAL_LIFETIME).min(LONGEST_LIFETIME),
+            refresh: response.refresh_token().map(|token| token.secret().clone()).filter(|token| !token.is_empty()),
+        }),
+        Err(RequestTokenError::ServerResponse(refused)) => {
+            Err(refusal(refused.error().as_ref(), refused.error_description().map_or("", String::as_str)))
+        }
+        Err(RequestTokenError::Request(error)) => Err(error),
+        // An answer that is not OAuth at all most likely comes from a proxy, so it is worth another try later.
+        Err(RequestTokenError::Parse(..) | RequestTokenError::Other(_)) => Err(Error::Unreachable),
     }
 }
 
@@ -199,12 +224,6 @@ fn refusal(code: &str, description: &str) -> Error {
         }
         _ => Error::Failed("the provider's answer made no sense".into()),
     }
-}
-
-fn random() -> Result<String, Error> {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).map_err(failed)?;
-    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
