@@ -48,11 +48,11 @@ fn run(arguments: Arguments) -> io::Result<()> {
     let target = Target::Any { config, launcher: Launcher::beside_this_program() };
     let upstream = Arc::new(Upstream::new(home, target, arguments.server, arguments.client));
     let greeter = upstream.clone();
-    // It may wait for the app, and must not keep the shim alive meanwhile.
+    // The greeting may wait for the app to start. Its thread is not joined, so that the shim can end meanwhile.
     std::thread::spawn(move || greeter.greet());
     std::thread::scope(|scope| {
-        // By the first call, the app has had time to start and to fetch new mail.
-        scope.spawn(|| upstream.wake());
-        relay::run(io::stdin().lock(), io::stdout(), &upstream)
+        // Starting the app now gives it time to fetch new mail before the first call.
+        scope.spawn(|| upstream.start_app_if_absent());
+        relay::run(io::stdin(), io::stdout(), upstream.clone())
     })
 }

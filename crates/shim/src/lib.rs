@@ -3,15 +3,20 @@
 //!
 //! Assistants give up on a server that is slow to start, and do not restart one that exits. So the shim answers the
 //! handshake itself, ends only when its input does, and turns every trouble with the service into a tool error.
-//! It has no async runtime, and no access to mail or passwords.
+//! It has no access to mail or passwords.
 //!
-//! `relay` reads and answers lines, `protocol` knows their meaning, and `upstream` delivers calls to the service
-//! that `locate` picks among the `published` ones, or that `desktop` starts.
+//! A call passes through these modules in turn:
+//!
+//! 1. `lines` reads it from stdin, and `relay` runs `rmcp`'s server on those lines.
+//! 2. `handler` gets it from `rmcp`.
+//! 3. `locate` picks a service among those that have `published` an endpoint. If there is none, `desktop` starts the app.
+//! 4. `upstream` delivers the call over HTTP, or reports the `trouble` that it met.
 
 mod command;
 mod desktop;
+mod handler;
+mod lines;
 mod locate;
-mod protocol;
 mod published;
 mod relay;
 mod server;
@@ -22,11 +27,12 @@ mod trouble;
 mod upstream;
 
 use std::io;
+use std::sync::Arc;
 
 use postern_base::{Home, create_private_dir, write_private};
 
 pub use command::main;
-pub use protocol::MAX_REQUEST_BYTES;
+pub use lines::MAX_REQUEST_BYTES;
 pub use published::{Endpoint, Published};
 pub use server::{FORUM_INSTRUCTIONS, INSTRUCTIONS, Server};
 
@@ -45,5 +51,5 @@ pub fn relay_stdio(
 ) -> io::Result<()> {
     let target = Target::Database { key: key.to_owned(), absent: Box::new(absent) };
     let upstream = Upstream::new(home.clone(), target, server, DEFAULT_GRANT.to_owned());
-    relay::run(io::stdin().lock(), io::stdout(), &upstream)
+    relay::run(io::stdin(), io::stdout(), Arc::new(upstream))
 }

@@ -18,7 +18,7 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    /// Looks once, without waiting, and starts the desktop app if it is due.
+    /// Looks once, without waiting, and starts the desktop app if none is running and its owner has not quit it.
     pub(crate) fn find(&self, home: &Home) -> Result<Endpoint, Trouble> {
         match self {
             Self::Database { key, absent } => {
@@ -29,7 +29,7 @@ impl Target {
                     return Ok(endpoint);
                 }
                 match (config, launcher) {
-                    // The app would not serve that file.
+                    // The desktop app uses only the home's own config file, so starting it would not help.
                     (Some(config), _) if !same_file(config, &home.config_file()) => {
                         Err(Trouble::NotRunningWith(config.clone()))
                     }
@@ -79,7 +79,7 @@ fn choose(home: &Home, config: Option<&Path>) -> Result<Option<Endpoint>, Troubl
     };
     match (preferred, unusable, running.as_slice()) {
         (Some(endpoint), ..) => Ok(Some(endpoint.clone())),
-        // It may be the very one that is wanted, so no other stands in for it.
+        // The service whose file cannot be read may be the one that is wanted, so no other is chosen in its place.
         (None, Some(trouble), _) => Err(trouble),
         (None, None, [only]) if config.is_none() => Ok(Some(only.clone())),
         (None, None, [_, _, ..]) if config.is_none() => Err(Trouble::Several),

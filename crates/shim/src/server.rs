@@ -1,7 +1,7 @@
 //! The two servers that a service has, as far as the shim must know them to answer without it.
 
 use clap::ValueEnum;
-use serde_json::{Value, json};
+use rmcp::model::Tool;
 
 /// What the mail server tells the model about its tools as a whole.
 pub const INSTRUCTIONS: &str = "\
@@ -52,11 +52,6 @@ impl Server {
         }
     }
 
-    pub(crate) fn info(self) -> Value {
-        let (name, title) = self.names();
-        json!({ "name": name, "title": title, "version": env!("CARGO_PKG_VERSION") })
-    }
-
     pub(crate) fn instructions(self) -> &'static str {
         match self {
             Self::Mail => INSTRUCTIONS,
@@ -64,12 +59,12 @@ impl Server {
         }
     }
 
-    /// Its tools, for when it cannot be asked. A test of the service keeps these files true.
-    pub(crate) fn embedded_tools(self) -> Value {
+    /// Its tools, for when no service is running. A test of the service fails if these files differ from its own.
+    pub(crate) fn embedded_tools(self) -> Vec<Tool> {
         let text = match self {
             Self::Mail => include_str!("../tools.json"),
             Self::Forum => include_str!("../forum-tools.json"),
         };
-        serde_json::from_str(text).expect("the tool list is JSON")
+        serde_json::from_str(text).expect("the file holds a list of tools")
     }
 }

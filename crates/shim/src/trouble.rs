@@ -63,6 +63,9 @@ pub(crate) enum Trouble {
     #[error("Too many calls to Postern are waiting, so this one was not made. Try again when they have answered.")]
     Busy,
 
+    #[error("The assistant cancelled a call before it was sent, so nothing was done.")]
+    Cancelled,
+
     #[error("Postern refused the call (HTTP {status}): {reason}")]
     Refused { status: u16, reason: String },
 

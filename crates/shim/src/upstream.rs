@@ -6,15 +6,19 @@
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use rmcp::ErrorData;
+use rmcp::model::{CallToolResult, ListToolsResult};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use ureq::Agent;
 
 use crate::locate::{DEFAULT_GRANT, Target};
-use crate::protocol::{NEWEST_WITH_HANDSHAKE, Reply};
 use crate::swarm::Relayed;
 use crate::trouble::Trouble;
 use crate::{Endpoint, Home, Server};
 
+/// The revision of MCP in which the service is spoken to, whichever the client uses.
+const REVISION: &str = "2025-11-25";
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 const TOOL_LIST_TIMEOUT: Duration = Duration::from_secs(1);
@@ -22,6 +26,9 @@ const TOOL_LIST_TIMEOUT: Duration = Duration::from_secs(1);
 const CALL_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_ANSWER_BYTES: u64 = 64 * 1024 * 1024;
 const BUFFER_BYTES: usize = 32 * 1024;
+
+/// What the service answered: a result, or a protocol error.
+pub(crate) type RpcResult<T> = Result<T, ErrorData>;
 
 pub(crate) struct Upstream {
     home: Home,
@@ -45,47 +52,54 @@ impl Upstream {
             .output_buffer_size(BUFFER_BYTES)
             .build()
             .new_agent();
-        // `postern serve` must behave the same whether it has the service or relays to another's.
+        // `postern serve` must behave the same whether it runs the service or relays to another process's, so it takes no
+        // variable from that process.
         let inherits = matches!(target, Target::Any { .. });
         let relayed = (server == Server::Forum).then(|| Relayed::of_this_process(inherits));
         Self { home, target, server, relayed, grant, agent }
     }
 
-    /// Starts the desktop app if a call would.
-    pub(crate) fn wake(&self) {
+    /// Starts the desktop app if no service is running, as a call would.
+    pub(crate) fn start_app_if_absent(&self) {
         let _ = self.target.find(&self.home);
     }
 
     /// Shows the service that the assistant has started its connector, before any tool is called.
     pub(crate) fn greet(&self) {
         let request = request("ping", Map::new());
-        let _ = self.persist(Duration::MAX, || self.post(&self.target.find(&self.home)?, &request, TOOL_LIST_TIMEOUT));
+        let attempt = || self.post::<Value>(&self.target.find(&self.home)?, &request, TOOL_LIST_TIMEOUT);
+        let _ = self.retry(Duration::MAX, attempt);
     }
 
-    /// `None` if `is_wanted` turned false before the call was sent.
+    /// The call is not sent once `is_cancelled` holds.
     pub(crate) fn call_tool(
         &self,
         params: Map<String, Value>,
-        is_wanted: impl Fn() -> bool,
-    ) -> Option<Result<Reply, Trouble>> {
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<RpcResult<CallToolResult>, Trouble> {
         let attempt = || {
             let endpoint = self.target.find(&self.home);
             let mut params = params.clone();
-            self.relayed.iter().for_each(|relayed| relayed.attach(&self.home, &mut params));
-            let request = request("tools/call", params);
-            if is_wanted() { self.post(&endpoint?, &request, CALL_TIMEOUT).map(Some) } else { Ok(None) }
+            if let Some(relayed) = &self.relayed {
+                relayed.attach(&self.home, &mut params);
+            }
+            if is_cancelled() {
+                return Err(Trouble::Cancelled);
+            }
+            self.post(&endpoint?, &request("tools/call", params), CALL_TIMEOUT)
         };
-        self.persist(Duration::MAX, attempt).transpose()
+        self.retry(Duration::MAX, attempt)
     }
 
     /// The service's own tools, if it answers promptly.
-    pub(crate) fn list_tools(&self) -> Option<Value> {
+    pub(crate) fn list_tools(&self) -> Result<RpcResult<ListToolsResult>, Trouble> {
         let request = request("tools/list", Map::new());
         let attempt = || self.post(&self.target.find(&self.home)?, &request, TOOL_LIST_TIMEOUT);
-        self.persist(self.target.patience_for_tool_list(), attempt).ok()?.ok()?.remove("tools")
+        self.retry(self.target.patience_for_tool_list(), attempt)
     }
 
-    fn persist<T>(&self, at_most: Duration, attempt: impl Fn() -> Result<T, Trouble>) -> Result<T, Trouble> {
+    /// Repeats `attempt` for as long as its trouble is worth waiting out, and no longer than `at_most`.
+    fn retry<T>(&self, at_most: Duration, attempt: impl Fn() -> Result<T, Trouble>) -> Result<T, Trouble> {
         let start = Instant::now();
         loop {
             match attempt() {
@@ -97,7 +111,12 @@ impl Upstream {
         }
     }
 
-    fn post(&self, endpoint: &Endpoint, request: &str, timeout: Duration) -> Result<Reply, Trouble> {
+    fn post<T: DeserializeOwned>(
+        &self,
+        endpoint: &Endpoint,
+        request: &str,
+        timeout: Duration,
+    ) -> Result<RpcResult<T>, Trouble> {
         let token = endpoint.tokens.get(&self.grant).ok_or_else(|| match self.grant.as_str() {
             DEFAULT_GRANT => Trouble::DefaultIsOff,
             name => Trouble::UnknownClient(name.to_owned()),
@@ -109,7 +128,7 @@ impl Upstream {
             .header("Authorization", format!("Bearer {token}"))
             .header("Content-Type", "application/json")
             .header("Accept", "application/json, text/event-stream")
-            .header("MCP-Protocol-Version", NEWEST_WITH_HANDSHAKE)
+            .header("MCP-Protocol-Version", REVISION)
             .config()
             .timeout_per_write(Some(timeout))
             .timeout_per_read(Some(timeout))
@@ -119,9 +138,9 @@ impl Upstream {
         let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec();
         let body = body.map_err(|_| Trouble::Interrupted)?;
 
-        match (response.status().as_u16(), parse_reply(&body)) {
+        match (response.status().as_u16(), parse_response(&body)) {
             (401, _) => Err(Trouble::TokenRefused),
-            (_, Some(reply)) => Ok(reply),
+            (_, Some(result)) => Ok(result),
             (status @ 400..500, None) => {
                 Err(Trouble::Refused { status, reason: String::from_utf8_lossy(&body).chars().take(500).collect() })
             }
@@ -143,10 +162,10 @@ fn never_connected(error: &ureq::Error) -> bool {
     }
 }
 
-fn parse_reply(body: &[u8]) -> Option<Reply> {
+fn parse_response<T: DeserializeOwned>(body: &[u8]) -> Option<RpcResult<T>> {
     let mut message: Map<String, Value> = serde_json::from_slice(body).ok()?;
     match message.remove("result") {
-        Some(Value::Object(result)) => Some(Ok(result)),
-        _ => serde_json::from_value(message.remove("error")?).ok().map(Err),
+        Some(result) => serde_json::from_value(result).ok().map(Ok),
+        None => serde_json::from_value(message.remove("error")?).ok().map(Err),
     }
 }

@@ -5,8 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use serde_json::json;
 
 use super::support::{Client, Service, home, meta};
+use crate::handler::MAX_IN_FLIGHT;
 use crate::locate::Target;
-use crate::relay::MAX_IN_FLIGHT;
 use crate::{Endpoint, Published};
 
 #[test]
@@ -55,8 +55,8 @@ fn a_slow_call_holds_up_nothing_and_is_answered_after_the_input_closes() {
     assert_eq!(client.next()["error"]["code"], -32600);
 
     let rest = client.close();
-    slow.answer(json!({}));
-    assert_eq!(rest.collect::<Vec<_>>(), [json!({ "jsonrpc": "2.0", "id": 7, "result": {} })]);
+    slow.answer(json!({ "content": [] }));
+    assert_eq!(rest.collect::<Vec<_>>(), [json!({ "jsonrpc": "2.0", "id": 7, "result": { "content": [] } })]);
 }
 
 #[test]
@@ -73,8 +73,8 @@ fn calls_past_the_limit_are_refused_until_there_is_room() {
     client.expect_tool_error("Too many calls");
 
     for request in waiting {
-        request.answer(json!({}));
-        assert_eq!(client.next()["result"], json!({}));
+        request.answer(json!({ "content": [] }));
+        assert_eq!(client.next()["result"], json!({ "content": [] }));
     }
     service.expect_call_from(&mut client);
 }
@@ -125,8 +125,8 @@ fn a_call_that_found_the_port_closed_goes_to_the_next_service() {
     client.call(1);
     assert!(service.was_left_alone());
     published.update(&service.endpoint).unwrap();
-    service.next().answer(json!({}));
-    assert_eq!(client.next()["result"], json!({}));
+    service.next().answer(json!({ "content": [] }));
+    assert_eq!(client.next()["result"], json!({ "content": [] }));
 }
 
 #[test]
@@ -146,6 +146,6 @@ fn a_cancelled_call_is_not_answered_and_if_still_waiting_not_sent() {
     let request = service.next();
     client.write(cancel);
     client.ask("ping", json!({}));
-    request.answer(json!({}));
+    request.answer(json!({ "content": [] }));
     assert_eq!(client.close().count(), 0);
 }

@@ -113,8 +113,8 @@ fn a_relay_for_one_database_waits_for_that_service_alone() {
     client.call(1);
     assert!(desktop.was_left_alone());
     let (service, _published) = Service::published(&home);
-    service.next().answer(json!({}));
-    assert_eq!(client.next()["result"], json!({}));
+    service.next().answer(json!({ "content": [] }));
+    assert_eq!(client.next()["result"], json!({ "content": [] }));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::support::{Client, Service, home, meta};
 use crate::INSTRUCTIONS;
-use crate::protocol::MAX_REQUEST_BYTES;
+use crate::MAX_REQUEST_BYTES;
 
 fn embedded_tools() -> Value {
     serde_json::from_str(include_str!("../../tools.json")).unwrap()
@@ -15,7 +15,10 @@ fn the_handshake_needs_no_service() {
     let (_folder, home) = home();
     let mut client = Client::start(&home);
     for (asked, agreed) in [("2024-11-05", "2024-11-05"), ("2026-07-28", "2025-11-25"), ("1999-01-01", "2025-11-25")] {
-        let result = &client.ask("initialize", json!({ "protocolVersion": asked }))["result"];
+        let result = &client.ask(
+            "initialize",
+            json!({ "protocolVersion": asked, "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }),
+        )["result"];
         assert_eq!(result["protocolVersion"], agreed);
         assert_eq!(result["instructions"], INSTRUCTIONS);
     }
@@ -47,8 +50,9 @@ fn the_tool_list_is_the_services_unless_that_is_slow() {
     let (service, _published) = Service::published(&home);
     let mut client = Client::start(&home);
     client.send(1, "tools/list", json!({}));
-    service.next().answer(json!({ "tools": [{ "name": "live" }] }));
-    assert_eq!(client.next()["result"]["tools"], json!([{ "name": "live" }]));
+    let live = json!([{ "name": "live", "inputSchema": { "type": "object" } }]);
+    service.next().answer(json!({ "tools": live }));
+    assert_eq!(client.next()["result"]["tools"], live);
 
     client.send(2, "tools/list", json!({}));
     let _unanswered = service.next();

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -34,7 +35,7 @@ impl Client {
     pub fn start_as(home: &Home, grant: &str, target: Target) -> Self {
         let upstream = Upstream::new(home.clone(), target, crate::Server::Mail, grant.to_owned());
         let ((stdin, input), (answers, stdout)) = (io::pipe().unwrap(), io::pipe().unwrap());
-        thread::spawn(move || relay::run(BufReader::new(stdin), stdout, &upstream).unwrap());
+        thread::spawn(move || relay::run(stdin, stdout, Arc::new(upstream)).unwrap());
         let (sender, output) = mpsc::channel();
         let mut lines = BufReader::new(answers).lines();
         thread::spawn(move || lines.try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap())));
