@@ -14,6 +14,7 @@ use postern_service::{
     Approved, Code, Command, Config, Failure, Home, Paths, Problem, RestoreReport, Result, Session, TrashItem,
     start_logging,
 };
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -105,7 +106,7 @@ async fn restore(session: &Session, ids: Vec<String>, batch: Option<u32>) -> Res
         }
     }
     for report in typed::<RestoreReport>(session.run(Command::Restore { ids }).await?)? {
-        print(&report.restored.iter().map(|restored| json!(restored)).collect::<Vec<_>>());
+        print(&report.restored);
         if let Some((last, others)) = report.failed.split_last() {
             others.iter().for_each(|failure| eprintln!("postern: {}: {}", failure.id, failure.problem));
             return Err(Problem::new(last.problem.code, format!("{}: {}", last.id, last.problem)));
@@ -115,9 +116,9 @@ async fn restore(session: &Session, ids: Vec<String>, batch: Option<u32>) -> Res
 }
 
 /// A reader that has seen enough, as `head` has, is no failure.
-fn print(lines: &[Value]) {
+fn print(lines: &[impl Serialize]) {
     let mut stdout = std::io::stdout().lock();
-    _ = lines.iter().try_for_each(|line| writeln!(stdout, "{line}"));
+    _ = lines.iter().try_for_each(|line| writeln!(stdout, "{}", json!(line)));
 }
 
 fn typed<T: DeserializeOwned>(lines: Vec<Value>) -> Result<Vec<T>> {

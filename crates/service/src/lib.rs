@@ -35,7 +35,7 @@ mod trash;
 mod upkeep;
 mod views;
 
-pub use agent::{OwnerQuery, query};
+pub use agent::{MessageResult, OwnerQuery, query};
 pub use config::{Config, Transport};
 pub use control::Command;
 pub use grant::{AccountGrant, Grant};

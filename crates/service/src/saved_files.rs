@@ -6,7 +6,6 @@ use std::sync::Arc;
 use postern_base::create_private_dir;
 use postern_content::File;
 use postern_mail::{Located, Shadow};
-use serde_json::{Value, json};
 
 use crate::config::CurrentConfig;
 use crate::guard::{Guard, grant_in_force};
@@ -118,8 +117,4 @@ impl SavedFiles {
         }
         Ok(())
     }
-}
-
-pub(crate) fn describe(file: &File, path: &Path) -> Value {
-    json!({"filename": file.filename, "path": path.to_string_lossy(), "content_type": file.content_type, "size_bytes": file.bytes.len()})
 }

@@ -2,9 +2,9 @@
 
 use postern_base::now;
 use postern_mail::{Folder, Shadow, View, find_folder};
-use serde_json::{Value, json};
 
 use super::render::fitting;
+use super::results::Gap;
 use crate::account::Status;
 use crate::config::AccountConfig;
 use crate::{Result, clip, utc};
@@ -54,21 +54,12 @@ impl Facts {
     }
 }
 
-/// The gaps in `searched`, for each of `accounts`. None if there are none. `interval` is the seconds between polls.
-pub(super) fn coverage(
-    view: &View<'_>,
-    accounts: &[&Facts],
-    searched: &[&Folder],
-    interval: i64,
-) -> Result<Option<Value>> {
+/// The gaps in `searched`, for each of `accounts`. `interval` is the seconds between polls.
+pub(super) fn coverage(view: &View<'_>, accounts: &[&Facts], searched: &[&Folder], interval: i64) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
     for account in accounts {
-        let mut gap = |state: &str, messages: Option<u32>, note: String| {
-            let mut gap = json!({"account_id": account.id, "state": state, "note": clip(&note, 400)});
-            if let Some(messages) = messages {
-                gap["messages"] = messages.into();
-            }
-            gaps.push(gap);
+        let mut gap = |state: &'static str, messages: Option<u32>, note: String| {
+            gaps.push(Gap { account_id: account.id.clone(), state, note: clip(&note, 400), messages });
         };
         let folders: Vec<_> = searched.iter().filter(|folder| folder.account == account.id).copied().collect();
         let (state, backlog) = (view.account_state(&account.id)?, view.backlog(&folders)?);
@@ -112,5 +103,5 @@ pub(super) fn coverage(
         }
     }
     gaps.truncate(fitting(&gaps, BUDGET));
-    Ok((!gaps.is_empty()).then(|| gaps.into()))
+    Ok(gaps)
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use postern_endpoint::Outcome;
 use postern_mail::{Letter, Located};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use super::args::{CheckRequest, Delete};
-use super::render::{fitting, untrusted};
+use super::render::fitting;
+use super::results::{DeleteResult, FailedMessage, MovedMessage, Untrusted, WaitingRequest};
 use super::{MailTools, Reply, changed_access, not_found};
 use crate::guard::Client;
 use crate::requests::Queue;
@@ -164,22 +166,21 @@ impl Sorted {
                 if others.is_empty() { String::new() } else { format!(" The other {} ids failed too.", others.len()) };
             return Err(Problem::new(first.problem.code, format!("{}{more}", first.problem)));
         }
-        let moved = self.moved.iter().map(|line| match subjects {
-            Subjects::Shown => json!({"id": line.id, "subject": clip(&line.subject, 100)}),
-            Subjects::LeftOut => json!({"id": line.id}),
-        });
-        let failed = self.failed.iter().map(|own| json!({"id": clip(&own.id, 200), "error": own.problem.message}));
-        let mut result = json!({});
-        put(&mut result, "moved", moved.collect());
-        put(&mut result, "failed", failed.collect());
-        if !self.waiting.is_empty() {
-            let waiting = self.waiting.iter().map(|(id, lines)| json!({"request_id": id, "count": lines.len()}));
-            put(&mut result, "waiting", waiting.collect());
-            result["note"] = "The rest is flagged or past the hourly limit, and waits for the user's approval in \
-                              Postern. Tell them so, and do not ask again. check_request says how it ended."
-                .into();
-        }
-        Ok(self.with_outcome(Outcome::Json(untrusted(result))))
+        let (moved, moved_count) = shortened(self.moved.iter().map(|line| MovedMessage {
+            id: line.id.clone(),
+            subject: matches!(subjects, Subjects::Shown).then(|| clip(&line.subject, 100)),
+        }));
+        let failure = |own: &Failure| FailedMessage { id: clip(&own.id, 200), error: own.problem.message.clone() };
+        let (failed, failed_count) = shortened(self.failed.iter().map(failure));
+        let waiting =
+            self.waiting.iter().map(|(id, lines)| WaitingRequest { request_id: id.clone(), count: lines.len() });
+        let (waiting, waiting_count) = shortened(waiting);
+        let note = (!waiting.is_empty()).then_some(
+            "The rest is flagged or past the hourly limit, and waits for the user's approval in Postern. Tell them so, \
+             and do not ask again. check_request says how it ended.",
+        );
+        let result = DeleteResult { moved_count, moved, failed_count, failed, waiting_count, waiting, note };
+        Ok(self.with_outcome(Outcome::Json(json!(Untrusted::new(result)))))
     }
 
     /// For a caller that has been paused or disconnected meanwhile. It learns how many moved, and nothing about them.
@@ -197,12 +198,11 @@ impl Sorted {
     }
 }
 
-/// Sets one of the result's three lists, or as much of it as fits and its full count.
-fn put(result: &mut Value, key: &str, mut items: Vec<Value>) {
+/// As much of one of the result's three lists as fits, and its full count if that is not all.
+fn shortened<T: Serialize>(items: impl Iterator<Item = T>) -> (Vec<T>, Option<usize>) {
+    let mut items: Vec<_> = items.collect();
     let total = items.len();
     items.truncate(fitting(&items, 15_000));
-    if items.len() < total {
-        result[format!("{key}_count")] = total.into();
-    }
-    result[key] = items.into();
+    let count = (items.len() < total).then_some(total);
+    (items, count)
 }

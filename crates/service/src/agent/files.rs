@@ -15,10 +15,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::MailTools;
 use super::args::{Download, ReadAttachment};
 use super::read::Reading;
-use super::render::{TEXT_PAGE, piece, untrusted, whole_list};
+use super::render::{TEXT_PAGE, piece, whole_list};
+use super::results::{AttachmentText, LinkResult, Untrusted};
 use super::{Reply, not_found};
 use crate::guard::Client;
-use crate::{Code, Problem, Result, blocking_on, clip, saved_files};
+use crate::{Code, Problem, Result, SavedAttachment, blocking_on, clip};
 
 /// Each parser is a process with a memory limit of its own, which many callers at once must not multiply.
 static PARSERS: Semaphore = Semaphore::const_new(2);
@@ -27,7 +28,9 @@ pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttach
     let (mail, letter) = find(&tools, &client, args.email_id.clone()).await?;
     let mut files = fetch(&tools, &client, &mail, &letter).await?;
     let file = files.swap_remove(choose(&files, &args)?);
-    let mut result = json!({"email_id": letter.id, "filename": clip(&file.filename, 160), "content_type": clip(&file.content_type, 80)});
+    let (filename, content_type) = (clip(&file.filename, 160), clip(&file.content_type, 80));
+    let mut result =
+        AttachmentText { email_id: letter.id.clone(), filename, content_type, ..AttachmentText::default() };
     let _permit = PARSERS.acquire().await;
     let extracted = blocking(move || extract::read(&file)).await;
     match extracted.map_err(|error| Problem::new(Code::Unreadable, error.to_string()))? {
@@ -38,28 +41,25 @@ pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttach
                     && withheld.body != text
                 {
                     text = withheld.body;
-                    result["sign_in_secrets_withheld"] = true.into();
+                    result.sign_in_secrets_withheld = true;
                 }
             }
             let (text, next) = piece(&text, args.offset.unwrap_or(0) as usize, TEXT_PAGE)?;
-            result["text"] = text.into();
-            if let Some(next) = next {
-                result["next_offset"] = next.into();
-                result["note"] = format!("The text goes on. Call again with offset {next}.").into();
-            }
-            Ok(Reply::new(untrusted(result), &[letter]))
+            (result.text, result.next_offset) = (Some(text), next);
+            result.note = next.map(|next| format!("The text goes on. Call again with offset {next}."));
+            Ok(Reply::new(Untrusted::new(result), &[letter]))
         }
         Extracted::Image { mime_type, bytes } => {
-            let outcome = Outcome::Image { about: untrusted(result), mime_type, bytes };
-            Ok(Reply { outcome, ..Reply::new(json!({}), &[letter]) })
+            let outcome = Outcome::Image { about: json!(Untrusted::new(result)), mime_type, bytes };
+            Ok(Reply { outcome, messages: vec![(&letter).into()], waiting: Vec::new() })
         }
     }
 }
 
 pub(super) async fn download(tools: Arc<MailTools>, client: Client, args: Download) -> Result<Reply> {
     let (_, letter, saved) = save(&tools, &client, args).await?;
-    let results = saved.iter().map(|(file, path)| saved_files::describe(file, path));
-    Ok(Reply::new(untrusted(whole_list(results.collect())), &[letter]))
+    let results = saved.iter().map(|(file, path)| SavedAttachment::new(file, path));
+    Ok(Reply::new(Untrusted::new(whole_list(results.collect())), &[letter]))
 }
 
 pub(super) async fn links(tools: Arc<MailTools>, client: Client, args: Download) -> Result<Reply> {
@@ -71,9 +71,9 @@ pub(super) async fn links(tools: Arc<MailTools>, client: Client, args: Download)
     let results = saved.into_iter().map(|(file, path)| {
         let (tools, client, mail) = (Arc::downgrade(&tools), client.clone(), mail.clone());
         let allowed = move || tools.upgrade().is_some_and(|tools| still_visible(&tools, &client, &mail) == Ok(true));
-        json!({"file": file.filename, "url": downloads.link(path, Box::new(allowed))})
+        LinkResult { file: file.filename, url: downloads.link(path, Box::new(allowed)) }
     });
-    Ok(Reply::new(untrusted(whole_list(results.collect())), &[letter]))
+    Ok(Reply::new(Untrusted::new(whole_list(results.collect())), &[letter]))
 }
 
 async fn find(tools: &Arc<MailTools>, client: &Client, id: String) -> Result<(Located, Letter)> {

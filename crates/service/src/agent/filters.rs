@@ -4,7 +4,6 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, civil};
 use postern_mail::imap::Role;
 use postern_mail::{Filter, Folder, Query};
-use serde_json::Value;
 
 use super::args::Filters;
 use super::coverage::Facts;
@@ -62,18 +61,16 @@ impl<'a> Reading<'a> {
 }
 
 /// Models write the operators of other mail programs, and would take the answer for a true one.
-pub(super) fn note_operators(page: &mut Value, filters: &Filters) {
+pub(super) fn operator_warning(filters: &Filters) -> Option<String> {
     const OPERATORS: [&str; 11] =
         ["from", "to", "cc", "subject", "is", "has", "in", "label", "after", "before", "newer_than"];
     let words = filters.query.iter().flat_map(|query| query.split([' ', '(', '-']));
     let mut labels = words.filter_map(|word| word.split_once(':').filter(|(_, value)| !value.is_empty()));
-    if let Some((label, _)) = labels.find(|(label, _)| OPERATORS.contains(&&*label.to_lowercase())) {
-        page["warning"] = format!(
-            "query has no operator {label}:, so that was searched for as words. Use the arguments instead: sender, \
-             recipient, subject, folder, date_from, date_to, is_read, has_attachments."
-        )
-        .into();
-    }
+    let (label, _) = labels.find(|(label, _)| OPERATORS.contains(&&*label.to_lowercase()))?;
+    Some(format!(
+        "query has no operator {label}:, so that was searched for as words. Use the arguments instead: sender, \
+         recipient, subject, folder, date_from, date_to, is_read, has_attachments."
+    ))
 }
 
 fn unknown<'a>(kind: &str, name: &str, valid: impl IntoIterator<Item = &'a str>) -> Problem {

@@ -9,6 +9,7 @@ mod filters;
 mod owner_query;
 mod read;
 mod render;
+mod results;
 mod schema;
 mod table;
 
@@ -18,11 +19,13 @@ use std::sync::{Arc, OnceLock};
 use postern_base::{Secret, blocking};
 use postern_endpoint::{Downloads, Outcome, Server};
 use postern_mail::{Letter, Shadow};
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 pub(crate) use coverage::Facts;
 pub use owner_query::{OwnerQuery, query};
 pub(crate) use read::not_found;
+pub use results::MessageResult;
 #[cfg(test)]
 pub(crate) use table::definitions;
 
@@ -67,9 +70,9 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
-    fn new(result: Value, letters: &[Letter]) -> Self {
+    fn new(result: impl Serialize, letters: &[Letter]) -> Self {
         Self {
-            outcome: Outcome::Json(result),
+            outcome: Outcome::Json(json!(result)),
             messages: letters.iter().map(ActivityMail::from).collect(),
             waiting: Vec::new(),
         }

@@ -1,12 +1,11 @@
 //! `postern query`: the owner's search. It reads the databases directly, so it needs no service and waits for none.
 
 use postern_mail::{Order, Query, Shadow};
-use serde_json::Value;
 
 use super::args::{Filters, Place};
 use super::coverage::Facts;
 use super::read::Reading;
-use super::render::summary;
+use super::results::MessageResult;
 use crate::guard;
 use crate::mailbox::MailboxKey;
 use crate::state::State;
@@ -32,7 +31,7 @@ pub struct OwnerQuery {
 }
 
 /// Returns the messages, newest first, and notes for the owner on how many there are and what may be missing.
-pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<Value>, Vec<String>)> {
+pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<MessageResult>, Vec<String>)> {
     if let Some(path) = &asked.database {
         config.set_database(path)?;
     }
@@ -74,18 +73,13 @@ pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<
         let (hits, gaps) = reading.hits(&filters, given(asked.body_words).as_deref().map(Query::parse))?;
         let mut results = Vec::new();
         for letter in hits.page(Order::Newest, asked.offset, asked.limit)? {
-            let mut result = summary(&letter);
+            let mut result = MessageResult::summary(&letter);
             if asked.print_bodies {
-                result["body_text"] = view.body(&letter)?.into();
+                result.body_text = Some(view.body(&letter)?);
             }
             results.push(result);
         }
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let gaps = gaps
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|gap| format!("{}: {}", text(&gap["account_id"]), text(&gap["note"])));
+        let gaps = gaps.iter().map(|gap| format!("{}: {}", gap.account_id, gap.note));
         let notes = [format!("{} of {} messages", results.len(), hits.total())].into_iter().chain(gaps).collect();
         Ok((results, notes))
     })

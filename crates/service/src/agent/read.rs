@@ -2,15 +2,15 @@
 
 use jiff::tz::TimeZone;
 use postern_content::{is_forward, without_quotes};
-use postern_mail::{Filter, Folder, GroupBy, Hits, Letter, Located, Order, Query, View};
-use serde_json::{Value, json};
+use postern_mail::{Filter, Folder, GroupBy, GroupCount, Hits, Letter, Located, Order, Query, View};
 
 use super::MailTools;
 use super::Reply;
 use super::args::{Content, Count, Filters, Group, Nothing, Recent, Search, Sort, Thread};
 use super::coverage::{Facts, coverage};
-use super::filters::note_operators;
-use super::render::{TEXT_PAGE, fitting, list, piece, summary, untrusted, whole_list};
+use super::filters::operator_warning;
+use super::render::{TEXT_PAGE, fitting, list, piece, whole_list};
+use super::results::{AccountResult, FolderResult, Gap, MessageResult, ResultPage, Untrusted};
 use crate::{Code, Grant, Problem, Result, clip, utc};
 
 /// One caller's look at the mail.
@@ -46,11 +46,13 @@ impl<'a> Reading<'a> {
             let mut folders = Vec::new();
             for folder in self.view.folders(Some(&account.id)) {
                 let count = self.view.count(&[folder])?;
-                let mut entry = json!({"folder": folder.name, "total": count.total, "unread": count.unread});
-                if let Some(role) = folder.role {
-                    entry["role"] = role.keyword().into();
-                }
-                folders.push(entry);
+                let role = folder.role.map(|role| role.keyword());
+                folders.push(FolderResult {
+                    folder: folder.name.clone(),
+                    total: count.total,
+                    unread: count.unread,
+                    role,
+                });
             }
             let left_out = folders.split_off(fitting(&folders, 40_000 / self.accounts.len())).len();
             let status = account.status.clone().unwrap_or_default();
@@ -61,22 +63,17 @@ impl<'a> Reading<'a> {
             } else {
                 "idle"
             };
-            let last_sync = self.view.account_state(&account.id)?.last_sync.map(utc);
-            let mut entry =
-                json!({"account_id": account.id, "state": state, "last_sync_utc": last_sync, "folders": folders});
-            if left_out > 0 {
-                entry["note"] = format!(
-                    "{left_out} more folders did not fit. count_emails with group_by folder pages through all."
-                )
-                .into();
-            }
-            results.push(entry);
+            let last_sync_utc = self.view.account_state(&account.id)?.last_sync.map(utc);
+            let note = (left_out > 0).then(|| {
+                format!("{left_out} more folders did not fit. count_emails with group_by folder pages through all.")
+            });
+            results.push(AccountResult { account_id: account.id.clone(), state, last_sync_utc, folders, note });
         }
-        let mut page = whole_list(results);
+        let mut page = ResultPage { coverage: self.gaps(None, &self.view.folders(None))?, ..whole_list(results) };
         if self.accounts.is_empty() {
-            page["note"] = "No mail account is available. The user adds and shares them in Postern.".into();
+            page.note = Some("No mail account is available. The user adds and shares them in Postern.".into());
         }
-        Ok(Reply::new(self.covered(page, None, &self.view.folders(None))?, &[]))
+        Ok(Reply::new(page, &[]))
     }
 
     pub fn recent(&self, Recent { place, paging }: Recent) -> Result<Reply> {
@@ -94,22 +91,19 @@ impl<'a> Reading<'a> {
         let letters = hits.page(order, paging.offset(), paging.limit())?;
         let query = filter.query.unwrap_or_default();
         let describe = |letter: &Letter| {
-            let mut result = summary(letter);
+            let mut result = MessageResult::summary(letter);
             if include_body == Some(true) {
                 let (text, next) = piece(&self.view.body(letter)?, 0, share(letters.len()))?;
-                result["body_text"] = text.into();
-                if let Some(next) = next {
-                    result["next_body_offset"] = next.into();
-                }
+                (result.body_text, result.next_body_offset) = (Some(text), next);
             } else if snippets {
-                result["snippet"] = query.snippet(&self.view.body(letter)?).into();
+                result.snippet = Some(query.snippet(&self.view.body(letter)?));
             }
             Ok(result)
         };
-        let mut page =
+        let page =
             list(hits.total(), paging.offset(), paging.limit(), letters.iter().map(describe).collect::<Result<_>>()?);
-        note_operators(&mut page, &filters);
-        Ok(shown(self.covered(page, account, &folders)?, &letters))
+        let (warning, coverage) = (operator_warning(&filters), self.gaps(account, &folders)?);
+        Ok(shown(ResultPage { warning, coverage, ..page }, &letters))
     }
 
     pub fn count(&self, Count { group_by, filters, paging }: Count) -> Result<Reply> {
@@ -122,13 +116,15 @@ impl<'a> Reading<'a> {
             Group::Month => GroupBy::Month(TimeZone::system()),
         };
         let (total, groups) = hits.groups(&by, paging.offset() + paging.limit())?;
-        let results = groups.iter().skip(paging.offset());
-        let results =
-            results.map(|group| json!({"key": clip(&group.key, 320), "count": group.count, "unread": group.unread}));
-        let mut page = list(total as u64, paging.offset(), paging.limit(), results.collect());
-        page["message_count"] = hits.total().into();
-        note_operators(&mut page, &filters);
-        Ok(Reply::new(untrusted(self.covered(page, account, &folders)?), &[]))
+        let results = groups.into_iter().skip(paging.offset());
+        let results = results.map(|group| GroupCount { key: clip(&group.key, 320), ..group });
+        let page = ResultPage {
+            message_count: Some(hits.total()),
+            warning: operator_warning(&filters),
+            coverage: self.gaps(account, &folders)?,
+            ..list(total as u64, paging.offset(), paging.limit(), results.collect())
+        };
+        Ok(Reply::new(Untrusted::new(page), &[]))
     }
 
     pub fn content(&self, args: Content) -> Result<Reply> {
@@ -142,42 +138,43 @@ impl<'a> Reading<'a> {
         };
         let letter = self.view.letter(&self.locate(&id)?)?;
         let (text, next) = piece(&self.view.body(&letter)?, args.body_offset.unwrap_or(0) as usize, TEXT_PAGE)?;
-        let mut result = summary(&letter);
-        result["recipients_to"] = clip(&letter.head.to, 5000).into();
-        result["recipients_cc"] = clip(&letter.head.cc, 5000).into();
-        result["body_text"] = text.into();
-        if let Some(next) = next {
-            result["next_body_offset"] = next.into();
-            result["note"] = format!("The text goes on. Call again with body_offset {next}.").into();
-        } else if letter.head.cut {
-            result["note"] =
-                "This message is too long for Postern to keep whole. The rest is in the user's mail program.".into();
-        }
-        Ok(Reply::new(untrusted(result), &[letter]))
+        let note = match next {
+            Some(next) => Some(format!("The text goes on. Call again with body_offset {next}.")),
+            None if letter.head.cut => Some(
+                "This message is too long for Postern to keep whole. The rest is in the user's mail program.".into(),
+            ),
+            None => None,
+        };
+        let result = MessageResult {
+            recipients_to: clip(&letter.head.to, 5000),
+            recipients_cc: Some(clip(&letter.head.cc, 5000)),
+            body_text: Some(text),
+            next_body_offset: next,
+            note,
+            ..MessageResult::summary(&letter)
+        };
+        Ok(Reply::new(Untrusted::new(result), &[letter]))
     }
 
     pub fn thread(&self, Thread { email_id, include_body, paging }: Thread) -> Result<Reply> {
         let hits = self.view.thread(&self.locate(&email_id)?)?;
         let letters = hits.page(Order::Oldest, paging.offset(), paging.limit())?;
         let describe = |letter: &Letter| {
-            let mut result = summary(letter);
+            let mut result = MessageResult::summary(letter);
             if include_body == Some(true) {
                 let body = self.view.body(letter)?;
                 let own = if is_forward(&letter.head.subject) { body.clone() } else { without_quotes(&body) };
-                if own.trim() != body.trim() {
-                    result["quotes_removed"] = true.into();
-                }
+                result.quotes_removed = own.trim() != body.trim();
                 let (text, next) = piece(&own, 0, share(letters.len()))?;
-                result["body_text"] = text.into();
-                if next.is_some() {
-                    result["note"] = "The text is cut short. get_email_content has all of it.".into();
-                }
+                result.body_text = Some(text);
+                result.note = next.map(|_| "The text is cut short. get_email_content has all of it.".into());
             }
             Ok(result)
         };
         let page =
             list(hits.total(), paging.offset(), paging.limit(), letters.iter().map(describe).collect::<Result<_>>()?);
-        Ok(shown(self.covered(page, None, &self.view.searched_folders(None, None))?, &letters))
+        let coverage = self.gaps(None, &self.view.searched_folders(None, None))?;
+        Ok(shown(ResultPage { coverage, ..page }, &letters))
     }
 
     pub fn locate(&self, id: &str) -> Result<Located> {
@@ -185,33 +182,31 @@ impl<'a> Reading<'a> {
             return Ok(mail);
         }
         let mut problem = not_found(id);
-        if let Some(gap) = self.covered(json!({}), None, &self.view.folders(None))?["coverage"].get(0) {
-            let [account, note] = ["account_id", "note"].map(|key| gap[key].as_str().unwrap_or_default());
-            problem.message += &format!(" Or it is not synced. In {account}: {note}");
+        if let Some(Gap { account_id, note, .. }) = self.gaps(None, &self.view.folders(None))?.first() {
+            problem.message += &format!(" Or it is not synced. In {account_id}: {note}");
         }
         Err(problem)
     }
 
     /// Runs a search, and says what it may have missed.
-    pub fn hits(&self, filters: &Filters, body: Option<Query>) -> Result<(Hits<'a>, Value)> {
+    pub fn hits(&self, filters: &Filters, body: Option<Query>) -> Result<(Hits<'a>, Vec<Gap>)> {
         let (account, folders, filter) = self.resolve(filters)?;
-        let gaps = self.covered(json!({}), account, &folders)?["coverage"].take();
+        let gaps = self.gaps(account, &folders)?;
         Ok((self.view.search(folders, &Filter { body, ..filter })?, gaps))
     }
 
-    fn covered(&self, mut page: Value, account: Option<&str>, folders: &[&Folder]) -> Result<Value> {
+    fn gaps(&self, account: Option<&str>, folders: &[&Folder]) -> Result<Vec<Gap>> {
         let accounts: Vec<_> = self.accounts.iter().filter(|facts| account.is_none_or(|id| facts.id == id)).collect();
-        if let Some(gaps) = coverage(self.view, &accounts, folders, self.interval)? {
-            page["coverage"] = gaps;
-        }
-        Ok(page)
+        coverage(self.view, &accounts, folders, self.interval)
     }
 }
 
 /// A page of messages, of which the last may not have fitted.
-fn shown(page: Value, letters: &[Letter]) -> Reply {
-    let count = page["results"].as_array().map_or(0, Vec::len);
-    Reply::new(if count > 0 { untrusted(page) } else { page }, &letters[..count])
+fn shown(page: ResultPage<MessageResult>, letters: &[Letter]) -> Reply {
+    match page.results.len() {
+        0 => Reply::new(page, &[]),
+        count => Reply::new(Untrusted::new(page), &letters[..count]),
+    }
 }
 
 /// How much text each of `count` messages in one list gets.

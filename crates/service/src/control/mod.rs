@@ -78,7 +78,7 @@ impl Command {
                 owner.sync().await;
                 lines(owner.overview().await?.accounts)
             }
-            Self::Attachments { id, folder } => owner.save_attachments(id, folder).await?,
+            Self::Attachments { id, folder } => lines(owner.save_attachments(id, folder).await?),
             Self::Trash => lines(owner.trash().await?),
             Self::Restore { ids } => lines([owner.restore_all(ids).await?]),
             Self::Requests => lines(owner.requests().await?),

@@ -17,7 +17,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use postern_mail::sync::Depth;
-use serde_json::Value;
 use tokio::sync::watch;
 
 pub use erase::Erasure;
@@ -26,7 +25,7 @@ pub use sign_in::PendingSignIn;
 use crate::parts::Parts;
 use crate::state::RequestState;
 use crate::{ActivityItem, Approved, Code, Grant, RequestView, RestoreReport, Restored, Result, TrashItem};
-use crate::{agent, blocking_on, saved_files};
+use crate::{SavedAttachment, agent, blocking_on};
 
 #[derive(Clone)]
 pub struct OwnerApi {
@@ -110,7 +109,7 @@ impl OwnerApi {
     }
 
     /// Saves a message's attachments for the owner, into any folder. They are the owner's, and are never taken back.
-    pub async fn save_attachments(&self, id: String, folder: Option<PathBuf>) -> Result<Vec<Value>> {
+    pub async fn save_attachments(&self, id: String, folder: Option<PathBuf>) -> Result<Vec<SavedAttachment>> {
         let locate = move |parts: &Arc<Parts>| {
             parts.guard.view(&Grant::owner(), |view| view.locate(&id)?.ok_or_else(|| agent::not_found(&id)))
         };
@@ -119,7 +118,7 @@ impl OwnerApi {
         blocking_on(&self.parts, move |parts| {
             let folder = folder.map_or_else(|| parts.saved_files.folder(&mail, None), Ok)?;
             let paths = parts.saved_files.save_for_owner(&files, &folder)?;
-            Ok(files.iter().zip(paths).map(|(file, path)| saved_files::describe(file, &path)).collect())
+            Ok(files.iter().zip(paths).map(|(file, path)| SavedAttachment::new(file, &path)).collect())
         })
         .await
     }

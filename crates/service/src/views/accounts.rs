@@ -140,3 +140,23 @@ pub struct Restored {
     /// False if the folder that it came from is gone or unknown.
     pub to_origin: bool,
 }
+
+/// An attachment that has been written to the disk.
+#[derive(Debug, Clone, Serialize)]
+pub struct SavedAttachment {
+    pub filename: String,
+    pub path: String,
+    pub content_type: String,
+    pub size_bytes: usize,
+}
+
+impl SavedAttachment {
+    pub(crate) fn new(file: &postern_content::File, path: &std::path::Path) -> Self {
+        Self {
+            filename: file.filename.clone(),
+            path: path.to_string_lossy().into(),
+            content_type: file.content_type.clone(),
+            size_bytes: file.bytes.len(),
+        }
+    }
+}
