@@ -9,7 +9,7 @@ use postern_base::{blocking, lock};
 use postern_content::File;
 use postern_mail::imap::{Login, Reader};
 use postern_mail::sync::{Depth, Settings, Syncer, Turn};
-use postern_mail::{Located, Shadow};
+use postern_mail::{Folder, Located, Shadow};
 use tokio::sync::{Notify, Semaphore, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -42,6 +42,7 @@ pub(crate) struct Account {
     pub config: AccountConfig,
     pub syncer: Syncer,
     pub journal: Journal,
+    shadow: Shadow,
     moving: tokio::sync::Mutex<()>,
     status: watch::Sender<Status>,
     /// IDLE, the timer and "Sync now" all ask here. Requests that come while a pass runs become one.
@@ -85,6 +86,7 @@ impl Account {
         Ok(Arc::new(Self {
             syncer,
             journal,
+            shadow: around.shadow.clone(),
             config,
             moving: tokio::sync::Mutex::default(),
             status: watch::Sender::new(Status { syncing: around.mode != Mode::Command, ..Status::default() }),
@@ -141,6 +143,17 @@ impl Account {
     /// connections.
     pub async fn sole_mover(&self) -> tokio::sync::MutexGuard<'_, ()> {
         self.moving.lock().await
+    }
+
+    /// Lists the folders outside a sync. If they have changed, mail may have gone with them, so a sync is asked for.
+    pub async fn list_folders(&self, reader: &mut Reader, turn: &Turn<'_>) -> Result<Vec<Folder>> {
+        let id = self.config.id.clone();
+        let before = blocking_on(&self.shadow, move |shadow| Ok(shadow.folders(&id)?)).await?;
+        let folders = self.syncer.list_folders(reader, turn).await?;
+        if !before.iter().map(|folder| &folder.name).eq(folders.iter().map(|folder| &folder.name)) {
+            self.ask(Depth::Quick);
+        }
+        Ok(folders)
     }
 
     /// Brings the journal up to date with the shadow. The turn keeps a move from changing either meanwhile.

@@ -85,7 +85,7 @@ impl Trash {
         let login = account.trusted_login().await?;
         let mut mover = Mover::connect(&login).await.map_err(|error| account.failed(error))?;
         let turn = account.syncer.turn().await;
-        let folder = trash_folder(&account.config, &account.syncer.list_folders(mover.reader(), &turn).await?)?;
+        let folder = trash_folder(&account.config, &account.list_folders(mover.reader(), &turn).await?)?;
 
         let (mut moved, mut ending) = (Vec::new(), Ok(()));
         while let Some((target, rest)) = left.split_first() {

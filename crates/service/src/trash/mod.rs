@@ -45,10 +45,10 @@ pub(crate) async fn create_folder(account: &Account) -> Result<String> {
     let mut mover = Mover::connect(&account.login().await?).await?;
     let turn = account.syncer.turn().await;
     // The journal must learn that the old folder has gone, before a new and empty one has its name.
-    account.syncer.list_folders(mover.reader(), &turn).await?;
+    account.list_folders(mover.reader(), &turn).await?;
     account.reconcile(BeforeSync::default(), &turn).await?;
     let name = mover.create_trash_folder().await?;
-    account.syncer.list_folders(mover.reader(), &turn).await?;
+    account.list_folders(mover.reader(), &turn).await?;
     mover.into_reader().log_out().await;
     Ok(name)
 }

@@ -116,7 +116,7 @@ impl Trash {
         let login = account.trusted_login().await?;
         let mut mover = Mover::connect(&login).await.map_err(|error| account.failed(error))?;
         let turn = account.syncer.turn().await;
-        let folders = account.syncer.list_folders(mover.reader(), &turn).await?;
+        let folders = account.list_folders(mover.reader(), &turn).await?;
         let homes = homes(&account.journal, &folders);
         let mut moved = Vec::new();
         for &(id, item) in items {
