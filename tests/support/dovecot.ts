@@ -87,6 +87,14 @@ export class Dovecot {
     return mailbox;
   }
 
+  /** Gives a user's folder that UIDVALIDITY, so that a shadow which was synced from another server fits this one. */
+  setUidValidity(name: string, folder: string, validity: number): void {
+    const [{ uid, gid }, home] = [this.#owner, join(this.#dir, "users", name)];
+    const settings = ["-c", this.#config, "-o", "stats_writer_socket_path="];
+    const args = [...settings, "mailbox", "update", "--uid-validity", String(validity), folder];
+    execFileSync("doveadm", args, { uid, gid, cwd: home, env: { PATH, USER: name, HOME: home } });
+  }
+
   /** Starts again after `stop`, on the same ports and with the same mail. */
   async start(): Promise<void> {
     if (this.#running) return;

@@ -34,6 +34,7 @@ export interface AccountStatus {
   synced: number;
   total: number;
   unreadable: number;
+  updating: number;
   last_sync: string | null;
   fault: { code: string; message: string } | null;
   trash_folder: string | null;

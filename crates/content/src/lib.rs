@@ -29,3 +29,8 @@ pub use message::{Address, Message, parse};
 pub use quotes::{is_forward, without_quotes};
 pub use save::save;
 pub use secrets::{Withheld, forget_patterns, withhold_secrets};
+
+/// Raise this when [`parse`] gives another result for some mail. Mail that is already synced is then fetched again.
+pub const PARSER_VERSION: u32 = 2;
+/// Raise this when [`withhold_secrets`] gives another result for some text. Stored text is then filtered again.
+pub const FILTER_VERSION: u32 = 1;

@@ -4,6 +4,7 @@
 //! a [`View`], which applies one [`Scope`] to every kind of question. This crate knows nothing of settings files,
 //! keychains or MCP.
 
+mod bitmap;
 mod error;
 pub mod imap;
 mod shadow;
@@ -20,6 +21,7 @@ pub use shadow::{
     AccountState, Attachment, Fingerprint, Folder, FolderContents, FolderMark, Head, Located, Shadow, TrashFolder,
     find_folder, trash_folders,
 };
+pub use sync::STAGES;
 pub use text::Query;
 pub use view::{AccountScope, Backlog, Filter, FolderCount, GroupBy, GroupCount, Hits, Letter, Order, Scope, View};
 

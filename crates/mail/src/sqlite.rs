@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use crate::{Error, Result};
+use crate::{Error, Result, bitmap};
 
 pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -75,6 +75,7 @@ pub(crate) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connect
     // Otherwise a statement that compares with a range is planned again for each new value.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     db.set_prepared_statement_cache_capacity(64);
+    bitmap::register(&db)?;
     Ok(db)
 }
 

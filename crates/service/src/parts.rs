@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use postern_mail::Shadow;
+use postern_mail::{STAGES, Shadow};
 
 use crate::account::{Accounts, Surroundings};
 use crate::agent::MailTools;
@@ -47,7 +47,8 @@ impl Parts {
     /// Opens both databases, and starts nothing. It blocks.
     pub fn open(mode: Mode, home: Home, config: Config, paths: Paths, lock: Arc<DatabaseLock>) -> Result<Self> {
         State::check(&paths.state)?;
-        let shadow = if paths.used { Shadow::open_or_replace(&paths.shadow) } else { Shadow::open(&paths.shadow) }?;
+        let open = if paths.used { Shadow::open_or_replace } else { Shadow::open };
+        let shadow = open(&paths.shadow, STAGES)?;
         #[cfg(target_os = "macos")]
         paths.exclude_from_backups();
         let state = State::open(&paths.state)?;

@@ -30,6 +30,10 @@ total: number,
  */
 unreadable: number, 
 /**
+ * Messages that an older release stored, and that are being brought up to date. They can be searched meanwhile.
+ */
+updating: number, 
+/**
  * When a sync last finished, in RFC 3339.
  */
 last_sync: string | null, 

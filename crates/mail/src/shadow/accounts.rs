@@ -2,7 +2,8 @@
 
 use rusqlite::{Connection, params};
 
-use super::{Shadow, execute, row, rows};
+use super::Shadow;
+use super::sql::{execute, row, rows};
 use crate::{Result, now};
 
 const HOUR: i64 = 3600;

@@ -1,35 +1,48 @@
-//! The places whose message is yet to be fetched. It is stored, so a sync goes on where it stopped.
+//! The places whose message is yet to be fetched. They are stored, so a sync goes on where it stopped.
 
 use std::collections::BTreeSet;
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
+use super::Shadow;
 use super::accounts::account_id;
+use super::folders::Folder;
 use super::messages::{NewMessage, insert_messages};
 use super::places::IN_MAILBOX;
 use super::sets::Touched;
-use super::{Folder, Shadow, execute, row, rows};
+use super::sql::{execute, row, rows};
 use crate::Result;
 
+/// A place on the server from which a message is to be fetched.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct WantedPlace {
     pub mailbox_id: i64,
     pub uid: u32,
     pub size: u32,
     pub arrived: i64,
+    /// The date that the shadow has for it, if it has been fetched before.
+    pub known_date: Option<i64>,
 }
 
-/// What came from one mailbox, and the UIDs that failed.
-pub(crate) struct Parcel<T> {
+/// Whether fetching a message has been tried already.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tried {
+    Never,
+    InVain,
+}
+
+/// The messages that came from one mailbox, and the UIDs that failed.
+pub(crate) struct MailboxBatch<T> {
     pub mailbox: Folder,
     pub messages: Vec<T>,
     pub failed: Vec<u32>,
 }
 
 impl Shadow {
-    /// The account's newest places with no message: those never tried, or else those that have failed least often.
-    pub(crate) fn backlog(&self, account: &str, failed: bool, skip: &[i64], limit: u32) -> Result<Vec<Wanted>> {
-        let failures = if failed { "failures > 0" } else { "failures = 0" };
+    /// The account's places with no message, but for the mailboxes in `skip`. Those that have failed least often come
+    /// first, and among them the newest.
+    pub(crate) fn backlog(&self, account: &str, tried: Tried, skip: &[i64], limit: u32) -> Result<Vec<WantedPlace>> {
+        let failures = if tried == Tried::InVain { "failures > 0" } else { "failures = 0" };
         let condition = format!(
             "a.name = ? AND {failures} AND coalesce(f.label_of, f.id) NOT IN (SELECT value FROM json_each(?))
              ORDER BY failures, arrived DESC, uid DESC LIMIT ?"
@@ -38,19 +51,20 @@ impl Shadow {
     }
 
     /// The places with no message among those that came to a folder last.
-    pub(crate) fn latest_backlog(&self, folder: &Folder, limit: u32) -> Result<Vec<Wanted>> {
+    pub(crate) fn latest_backlog(&self, folder: &Folder, limit: u32) -> Result<Vec<WantedPlace>> {
         self.wanted("f.id = ?1 ORDER BY uid DESC LIMIT ?2", params![folder.id, limit])
     }
 
-    fn wanted(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Wanted>> {
+    fn wanted(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<WantedPlace>> {
         let sql = format!(
             "SELECT coalesce(f.label_of, f.id), uid, size, arrived
              FROM places INDEXED BY backlog CROSS JOIN folders f ON f.id = folder_id CROSS JOIN accounts a ON a.id = account_id
              WHERE message_id IS NULL AND chosen AND {condition}"
         );
-        let mut wanted: Vec<Wanted> = self.read(|db| {
+        let mut wanted: Vec<WantedPlace> = self.read(|db| {
             rows(db, &sql, params, |row| {
-                Ok(Wanted { mailbox_id: row.get(0)?, uid: row.get(1)?, size: row.get(2)?, arrived: row.get(3)? })
+                let (mailbox_id, uid, size, arrived) = row.try_into()?;
+                Ok(WantedPlace { mailbox_id, uid, size, arrived, known_date: None })
             })
         })?;
         // On Gmail one message has a place under each of its labels.
@@ -59,35 +73,54 @@ impl Shadow {
         Ok(wanted)
     }
 
-    /// Stores one account's messages and notes the UIDs that failed, but for mailboxes that were renumbered meanwhile.
-    pub(crate) fn fill(&self, parcels: &[Parcel<(u32, NewMessage)>]) -> Result<()> {
+    /// Stores one account's messages at their places, and notes the UIDs that failed.
+    pub(crate) fn fill(&self, batches: &[MailboxBatch<(u32, NewMessage)>]) -> Result<()> {
         self.write(|db| {
-            let mut current = Vec::new();
-            for parcel @ Parcel { mailbox, .. } in parcels {
-                let generation = row(db, "SELECT generation FROM folders WHERE id = ?", [mailbox.id], |r| r.get(0))?;
-                current.extend((generation == Some(mailbox.generation)).then_some(parcel));
-            }
-            let Some(first) = current.first() else { return Ok(()) };
-            let messages = current.iter().flat_map(|parcel| &parcel.messages).map(|(_, new)| new);
-            let mut ids = insert_messages(db, account_id(db, &first.mailbox.account)?, messages)?.into_iter();
+            let batches = still_numbered(db, batches)?;
+            let Some(first) = batches.first() else { return Ok(()) };
+            let account = account_id(db, &first.mailbox.account)?;
+            let messages = batches.iter().flat_map(|batch| &batch.messages).map(|(_, new)| new);
+            let mut ids = insert_messages(db, self.stages(), account, messages)?.into_iter();
 
             let mut touched = Touched::default();
-            let place = format!(
+            let sql = format!(
                 "UPDATE places SET message_id = ?3, failures = 0 WHERE {IN_MAILBOX} AND uid = ?2 AND message_id IS NULL
                  RETURNING folder_id, message_id"
             );
-            let fail = format!("UPDATE places SET failures = failures + 1 WHERE {IN_MAILBOX} AND uid = ?2");
-            for Parcel { mailbox, messages, failed } in current {
+            for MailboxBatch { mailbox, messages, failed } in batches {
                 for ((uid, _), id) in messages.iter().zip(&mut ids) {
-                    let places: Vec<_> = rows(db, &place, params![mailbox.id, uid, id], |row| row.try_into())?;
+                    let places: Vec<_> = rows(db, &sql, params![mailbox.id, uid, id], |row| row.try_into())?;
                     if places.is_empty() {
                         execute(db, "INSERT OR IGNORE INTO unplaced VALUES (?)", [id])?;
                     }
                     touched.add(places);
                 }
-                failed.iter().try_for_each(|uid| execute(db, &fail, params![mailbox.id, uid]).map(drop))?;
+                note_failures(db, mailbox, failed)?;
             }
             touched.settle(db)
         })
     }
+}
+
+/// The batches whose mailbox has not been renumbered since they were asked for. The UIDs of the others mean nothing.
+pub(super) fn still_numbered<'a, T>(
+    db: &Connection,
+    batches: &'a [MailboxBatch<T>],
+) -> Result<Vec<&'a MailboxBatch<T>>> {
+    let mut current = Vec::new();
+    for batch in batches {
+        let generation = row(db, "SELECT generation FROM folders WHERE id = ?", [batch.mailbox.id], |row| row.get(0))?;
+        if generation == Some(batch.mailbox.generation) {
+            current.push(batch);
+        }
+    }
+    Ok(current)
+}
+
+pub(super) fn note_failures(db: &Connection, mailbox: &Folder, uids: &[u32]) -> Result<()> {
+    for uid in uids {
+        let sql = format!("UPDATE places SET failures = failures + 1 WHERE {IN_MAILBOX} AND uid = ?2");
+        execute(db, &sql, params![mailbox.id, uid])?;
+    }
+    Ok(())
 }

@@ -4,15 +4,16 @@
 //! rather than a row for each message.
 
 use std::collections::BTreeMap;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
-use super::{execute, row, rows};
+use super::sql::{execute, row};
 use crate::{Error, Result};
 
-const CHUNK: u32 = 256;
+/// How many messages share a row.
+pub(super) const CHUNK: u32 = 256;
 /// Enough for a thousand recipients. It bounds the size of a row.
 const MAX_TEXT: usize = 64 << 10;
 
@@ -26,45 +27,24 @@ pub(crate) enum Column {
     Address,
 }
 
-#[derive(Default)]
-pub(super) struct Fields {
-    pub date: u32,
-    /// In the order of [`Column`].
-    pub texts: [String; 4],
-}
+impl Column {
+    pub(super) const ALL: [Self; 4] = [Self::Sender, Self::Subject, Self::Recipients, Self::Address];
 
-/// Sets the fields of these messages. Those of an erased message are set to their default.
-pub(super) fn set_fields<'a>(db: &Connection, messages: impl IntoIterator<Item = (u32, &'a Fields)>) -> Result<()> {
-    let mut chunks = BTreeMap::<u32, Vec<(usize, &Fields)>>::new();
-    for (id, fields) in messages {
-        chunks.entry(id / CHUNK).or_default().push(((id % CHUNK) as usize, fields));
-    }
-    for (chunk, changes) in chunks {
-        let mut dates = Dates::load(db, chunk)?;
-        changes.iter().for_each(|(at, fields)| dates.0[*at] = fields.date);
-        let known = || dates.0.iter().filter(|date| **date != 0);
-        let packed: Vec<u8> = dates.0.iter().flat_map(|date| date.to_le_bytes()).collect();
-        let values = params![chunk, known().min().unwrap_or(&0), known().max().unwrap_or(&0)];
-        execute(db, "INSERT OR REPLACE INTO date_spans VALUES (?, ?, ?)", values)?;
-        execute(db, "INSERT OR REPLACE INTO dates VALUES (?, ?)", params![chunk, packed])?;
-
-        for column in [Column::Sender, Column::Subject, Column::Recipients, Column::Address] {
-            let key = column.key(chunk);
+    /// Sets the texts of these messages. That of an erased message is set to nothing.
+    pub(super) fn set<'a>(self, db: &Connection, messages: impl IntoIterator<Item = (u32, &'a str)>) -> Result<()> {
+        for (chunk, changes) in by_chunk(messages) {
             let old: String =
-                row(db, "SELECT texts FROM texts WHERE key = ?", [key], |r| r.get(0))?.unwrap_or_default();
+                row(db, "SELECT texts FROM texts WHERE key = ?", [self.key(chunk)], |r| r.get(0))?.unwrap_or_default();
             let mut texts: Vec<_> = old.split('\0').map(String::from).collect();
             texts.resize(CHUNK as usize, String::new());
-            for (at, fields) in &changes {
-                let text = &fields.texts[column as usize];
-                texts[*at] = text[..text.floor_char_boundary(MAX_TEXT)].replace('\0', " ");
+            for (position, text) in changes {
+                texts[position] = text[..text.floor_char_boundary(MAX_TEXT)].replace('\0', " ");
             }
-            execute(db, "INSERT OR REPLACE INTO texts VALUES (?, ?)", params![key, texts.join("\0")])?;
+            execute(db, "INSERT OR REPLACE INTO texts VALUES (?, ?)", params![self.key(chunk), texts.join("\0")])?;
         }
+        Ok(())
     }
-    Ok(())
-}
 
-impl Column {
     fn key(self, chunk: u32) -> i64 {
         (self as i64) << 32 | i64::from(chunk)
     }
@@ -114,50 +94,17 @@ impl Column {
     }
 }
 
-/// A chunk of messages, with the dates of its oldest and its newest.
-pub(crate) struct Span {
-    chunk: u32,
-    pub dates: RangeInclusive<i64>,
-}
-
-impl Span {
-    /// Those that hold a message of `set`, in the order of their ids.
-    pub fn all(db: &Connection, set: &RoaringBitmap) -> Result<Vec<Self>> {
-        let ends = [set.min().unwrap_or(0) / CHUNK, set.max().unwrap_or(0) / CHUNK];
-        let mut spans: Vec<Self> = rows(db, "SELECT * FROM date_spans WHERE chunk BETWEEN ? AND ?", ends, |row| {
-            Ok(Self { chunk: row.get(0)?, dates: row.get(1)?..=row.get(2)? })
-        })?;
-        spans.retain(|span| set.range(span.ids()).next().is_some());
-        Ok(spans)
-    }
-
-    pub fn ids(&self) -> Range<u32> {
-        ids_of(self.chunk)
-    }
-
-    /// The date and id of each of its messages that is in `set`.
-    pub fn dated(&self, db: &Connection, set: &RoaringBitmap) -> Result<Vec<(i64, u32)>> {
-        let dates = Dates::load(db, self.chunk)?;
-        Ok(set.range(self.ids()).map(|id| (dates.0[(id % CHUNK) as usize].into(), id)).collect())
-    }
-}
-
-pub(crate) fn date_of(db: &Connection, message: u32) -> Result<i64> {
-    Ok(Dates::load(db, message / CHUNK)?.0[(message % CHUNK) as usize].into())
-}
-
-struct Dates([u32; CHUNK as usize]);
-
-impl Dates {
-    fn load(db: &Connection, chunk: u32) -> Result<Self> {
-        let packed: [u8; 4 * CHUNK as usize] =
-            row(db, "SELECT dates FROM dates WHERE chunk = ?", [chunk], |row| row.get(0))?.unwrap_or([0; _]);
-        Ok(Self(std::array::from_fn(|at| u32::from_le_bytes(packed.as_chunks().0[at]))))
-    }
-}
-
-fn ids_of(chunk: u32) -> Range<u32> {
+pub(super) fn ids_of(chunk: u32) -> Range<u32> {
     chunk * CHUNK..(chunk + 1) * CHUNK
+}
+
+/// Sorts the values of messages by chunk, each with its message's position in that chunk.
+pub(super) fn by_chunk<T>(messages: impl IntoIterator<Item = (u32, T)>) -> BTreeMap<u32, Vec<(usize, T)>> {
+    let mut chunks = BTreeMap::<u32, Vec<_>>::new();
+    for (id, value) in messages {
+        chunks.entry(id / CHUNK).or_default().push(((id % CHUNK) as usize, value));
+    }
+    chunks
 }
 
 #[cfg(test)]
@@ -165,13 +112,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn fields_are_found_across_chunks_and_go_with_their_message() {
+    fn texts_are_found_across_chunks_and_go_with_their_message() {
         let db = Connection::open_in_memory().unwrap();
         db.execute_batch(super::super::FORMAT.migrations[0]).unwrap();
-        let fields = |date, subject: &str| Fields { date, texts: ["", subject, "", ""].map(String::from) };
-        let all = [(1, fields(30, "ab ab")), (2, fields(10, "a\0b")), (255, fields(20, "cab")), (600, fields(5, "ab"))];
-        for (id, fields) in &all {
-            set_fields(&db, [(*id, fields)]).unwrap();
+        for message in [(1, "ab ab"), (2, "a\0b"), (255, "cab"), (600, "ab")] {
+            Column::Subject.set(&db, [message]).unwrap();
         }
         let set = RoaringBitmap::from([1, 2, 255, 600]);
         let find = |set, part| Vec::from_iter(Column::Subject.containing(&db, set, part).unwrap());
@@ -181,10 +126,7 @@ mod tests {
         let two = RoaringBitmap::from([2, 255]);
         assert_eq!(find(&two, "ab"), [255]);
 
-        set_fields(&db, [(1, &Fields::default())]).unwrap();
+        Column::Subject.set(&db, [(1, "")]).unwrap();
         assert_eq!(find(&set, "ab"), [255, 600]);
-        let spans = Span::all(&db, &set).unwrap();
-        assert_eq!(Vec::from_iter(spans.iter().map(|span| span.dates.clone())), [10..=20, 5..=5]);
-        assert_eq!(spans[0].dated(&db, &two).unwrap(), [(10, 2), (20, 255)]);
     }
 }

@@ -5,22 +5,24 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::{fs, io};
 
+use postern_base::lock;
 use rusqlite::config::DbConfig;
 
+use super::stages::Stages;
 use super::{FORMAT, Shadow};
 use crate::{Error, Result};
 
 impl Shadow {
     /// Opens a file that is known to be ours, even if too little of it is left to show that.
-    pub fn open_or_replace(path: &Path) -> Result<Self> {
-        match Self::open(path).and_then(|shadow| shadow.accounts().map(|_| shadow)) {
+    pub fn open_or_replace(path: &Path, stages: Stages) -> Result<Self> {
+        match Self::open(path, stages).and_then(|shadow| shadow.accounts().map(|_| shadow)) {
             Err(error) if error.is_damage() || matches!(error, Error::ForeignDatabase(_)) => {
                 tracing::warn!("the shadow is damaged, so it is set aside and synced again");
                 for suffix in ["-wal", "-shm"] {
                     remove(&with_suffix(path, suffix))?;
                 }
                 fs::rename(path, with_suffix(path, ".damaged"))?;
-                Self::open(path)
+                Self::open(path, stages)
             }
             opened => opened,
         }
@@ -38,6 +40,8 @@ impl Shadow {
         if let Err(error) = fs::copy(&self.0.path, with_suffix(&self.0.path, ".damaged")) {
             tracing::warn!(%error, "no copy of the damaged shadow could be kept");
         }
+        // What the readers keep names messages by their ids.
+        lock(&self.0.readers).clear();
         db.flush_prepared_statement_cache();
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
         let emptied = db.execute_batch("VACUUM");

@@ -5,9 +5,11 @@
 
 use rusqlite::Connection;
 
+use super::Shadow;
+use super::index::Index;
 use super::messages::erase_messages;
 use super::sets::Touched;
-use super::{Shadow, execute, row, rows};
+use super::sql::{execute, row, rows};
 use crate::{Result, now};
 
 const MESSAGES_AT_A_TIME: u32 = 2000;
@@ -61,7 +63,7 @@ impl Shadow {
     fn rewrite_index(&self) -> Result<()> {
         let sql = "SELECT in_index FROM erasures WHERE in_index > 0";
         let Some(erased) = self.read(|db| row(db, sql, [], |row| row.get::<_, i64>(0)))? else { return Ok(()) };
-        for index in ["words", "original_words"] {
+        for index in [Index::Filtered.table(), Index::Originals.table()] {
             // A merge that is half done may have copied those words already, so it is finished first.
             self.finish_merging(index)?;
             self.write(|db| merge(db, index, -INDEX_PAGES_AT_A_TIME))?;

@@ -1,13 +1,17 @@
 //! Folders in the shadow, and the ids of the mail in them.
 
+use std::collections::BTreeMap;
+
+use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
+use super::Shadow;
 use super::accounts::account_id;
-use super::places::empty_folder;
-use super::{Shadow, execute, rows};
+use super::sets::{FolderSets, empty_folder};
+use super::sql::{execute, rows};
 use crate::Result;
-use crate::imap::{Cursor, RemoteFolder, Role};
+use crate::imap::{Cursor, Role};
 
 #[derive(Debug, Clone)]
 pub struct Folder {
@@ -46,7 +50,9 @@ pub struct FolderMark {
 /// How a folder on the server is to be shadowed.
 #[derive(Debug)]
 pub(crate) struct FolderPlan {
-    pub remote: RemoteFolder,
+    pub name: String,
+    pub wire_name: String,
+    pub role: Option<Role>,
     pub chosen: bool,
     pub is_label: bool,
 }
@@ -103,30 +109,28 @@ impl TrashFolder {
 /// The folder that a person means by `name`: the exact one, else the one in another letter case or in its wire
 /// spelling, else the one with that job, as `Sent` finds `[Gmail]/Sent Mail`.
 pub fn find_folder<'a>(folders: impl IntoIterator<Item = &'a Folder>, name: &str) -> Option<&'a Folder> {
-    best_match(folders, name, |folder| (&folder.name, &folder.wire_name, folder.role))
+    find_named(folders, name, |folder| (&folder.name, &folder.wire_name, folder.role))
 }
 
-fn best_match<'a, T>(
+/// As [`find_folder`], among any items that `describe` gives a name, a wire name and a role.
+pub(crate) fn find_named<'a, T>(
     items: impl IntoIterator<Item = &'a T>,
     name: &str,
     describe: impl Fn(&T) -> (&str, &str, Option<Role>),
 ) -> Option<&'a T> {
+    let items = Vec::from_iter(items);
+    if let Some(exact) = items.iter().find(|item| describe(item).0 == name) {
+        return Some(exact);
+    }
     let loose = |name: &str| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let typed = loose(name);
     let role = Role::from_keyword(&typed).or_else(|| Role::from_name(&typed));
     let ranked = items.into_iter().filter_map(|item| {
         let (own, wire_name, own_role) = describe(item);
-        let ways = [own == name, loose(own) == typed, wire_name == name, role.is_some() && own_role == role];
+        let ways = [loose(own) == typed, wire_name == name, role.is_some() && own_role == role];
         Some((ways.iter().position(|&matched| matched)?, item))
     });
     ranked.min_by_key(|(rank, _)| *rank).map(|(_, item)| item)
-}
-
-impl RemoteFolder {
-    /// As [`find_folder`], among the folders on a server.
-    pub(crate) fn find<'a>(folders: &'a [Self], name: &str) -> Option<&'a Self> {
-        best_match(folders, name, |folder| (&folder.name, &folder.wire_name, folder.role))
-    }
 }
 
 /// The folders that are, or once were, the account's trash. A name that turns out to be the provider's own Trash or
@@ -136,12 +140,33 @@ pub fn trash_folders<'a>(folders: &'a [Folder], names: &[String]) -> Vec<&'a Fol
     folders.iter().filter(|folder| folder.role.is_none() && named.contains(&folder.id)).collect()
 }
 
+/// All the messages in these folders, hidden or not.
+pub(crate) fn members<'f>(db: &Connection, folders: impl IntoIterator<Item = &'f Folder>) -> Result<RoaringBitmap> {
+    let mut members = RoaringBitmap::new();
+    for folder in folders {
+        members |= FolderSets::load(db, folder.id)?.members;
+    }
+    Ok(members)
+}
+
 pub(crate) fn folders_of(db: &Connection, account: &str) -> Result<Vec<Folder>> {
-    let sql = "SELECT f.id, f.name, f.wire_name, f.role, f.label_of, f.chosen, f.uid_validity, f.generation,
-                      m.count, m.uid_next, m.mod_seq, m.windowed, m.fault
-               FROM accounts a JOIN folders f ON f.account_id = a.id JOIN folders m ON m.id = coalesce(f.label_of, f.id)
-               WHERE a.name = ? ORDER BY f.name != 'INBOX', f.name";
-    rows(db, sql, [account], |row| {
+    select_folders(db, account, "f.account_id = (SELECT id FROM accounts WHERE name = ?)", [account])
+}
+
+/// The folders `f` that meet an SQL `condition`, with INBOX first. A label gets the cursor of its mailbox `m`.
+fn select_folders(
+    db: &Connection,
+    account: &str,
+    condition: &str,
+    params: impl rusqlite::Params,
+) -> Result<Vec<Folder>> {
+    let sql = format!(
+        "SELECT f.id, f.name, f.wire_name, f.role, f.label_of, f.chosen, f.uid_validity, f.generation,
+                m.count, m.uid_next, m.mod_seq, m.windowed, m.fault
+         FROM folders f CROSS JOIN folders m ON m.id = coalesce(f.label_of, f.id)
+         WHERE {condition} ORDER BY f.name != 'INBOX', f.name"
+    );
+    rows(db, &sql, params, |row| {
         let (uid_validity, count): (Option<u32>, Option<u32>) = (row.get(6)?, row.get(8)?);
         let (uid_next, mod_seq) = (row.get(9)?, row.get(10)?);
         Ok(Folder {
@@ -172,6 +197,13 @@ impl Shadow {
         self.read(|db| folders_of(db, account))
     }
 
+    /// One of an account's mailboxes, and on Gmail the labels whose places have its UIDs.
+    pub(crate) fn mailbox_and_labels(&self, account: &str, mailbox_id: i64) -> Result<Vec<Folder>> {
+        let condition = "f.id IN (SELECT ?1 UNION ALL SELECT id FROM folders WHERE label_of = ?1)
+                         AND coalesce(f.label_of, f.id) = ?1";
+        self.read(|db| select_folders(db, account, condition, [mailbox_id]))
+    }
+
     /// Makes the account's folders those of `plans`. The mail of a folder that is gone, or no longer chosen, goes.
     pub(crate) fn set_folders(&self, account: &str, plans: &[FolderPlan], can_move: bool) -> Result<()> {
         self.write(|db| {
@@ -181,18 +213,15 @@ impl Shadow {
                 "UPDATE accounts SET can_move = ?1 WHERE id = ?2 AND can_move IS NOT ?1",
                 params![can_move, account_id],
             )?;
-            for FolderPlan { remote, chosen, .. } in plans {
+            for FolderPlan { name, wire_name, role, chosen, .. } in plans {
                 let sql = "INSERT INTO folders (account_id, name, wire_name, role, chosen) SELECT ?1, ?2, ?3, ?4, ?5
                            WHERE NOT EXISTS (SELECT 1 FROM folders WHERE account_id = ?1 AND name = ?2)";
-                execute(
-                    db,
-                    sql,
-                    params![account_id, remote.name, remote.wire_name, remote.role.map(Role::keyword), chosen],
-                )?;
+                execute(db, sql, params![account_id, name, wire_name, role.map(Role::keyword), chosen])?;
             }
             let folders = folders_of(db, account)?;
-            let plan_of = |folder: &Folder| plans.iter().find(|plan| plan.remote.name == folder.name);
-            let all_mail = folders.iter().find(|f| plan_of(f).is_some_and(|plan| plan.remote.role == Some(Role::All)));
+            let by_name = BTreeMap::from_iter(plans.iter().map(|plan| (&plan.name, plan)));
+            let plan_of = |folder: &Folder| by_name.get(&folder.name);
+            let all_mail = folders.iter().find(|f| plan_of(f).is_some_and(|plan| plan.role == Some(Role::All)));
             for folder in &folders {
                 let Some(plan) = plan_of(folder) else {
                     empty_folder(db, folder.id)?;
@@ -208,8 +237,8 @@ impl Shadow {
                 }
                 let sql = "UPDATE folders SET (wire_name, role, label_of, chosen) = (?2, ?3, ?4, ?5)
                            WHERE id = ?1 AND (wire_name, role, label_of, chosen) IS NOT (?2, ?3, ?4, ?5)";
-                let role = plan.remote.role.map(Role::keyword);
-                execute(db, sql, params![folder.id, plan.remote.wire_name, role, label_of, plan.chosen])?;
+                let role = plan.role.map(Role::keyword);
+                execute(db, sql, params![folder.id, plan.wire_name, role, label_of, plan.chosen])?;
             }
             Ok(())
         })

@@ -5,7 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, params};
 
-use super::{Fingerprint, Folder, Head, Shadow, folders_of, read_body, read_head, row, rows};
+use super::Shadow;
+use super::dates::date_of;
+use super::documents::{Head, read_body, read_head};
+use super::folders::{Folder, folders_of};
+use super::messages::Fingerprint;
+use super::sql::{row, rows};
 use crate::Result;
 use crate::imap::{MailRef, Role};
 
@@ -70,13 +75,15 @@ impl Shadow {
                    FROM accounts a JOIN messages m ON m.account_id = a.id JOIN places ON message_id = m.id
                    WHERE a.name = ? AND fingerprint = ? ORDER BY folder_id, uid DESC";
         self.read(|db| {
-            let folders = folders_of(db, account)?;
+            let folders = BTreeMap::from_iter(folders_of(db, account)?.into_iter().map(|folder| (folder.id, folder)));
             let copies_of = |fingerprint: &Fingerprint| {
                 let places: Vec<(i64, u32)> = rows(db, sql, params![account, fingerprint], |row| row.try_into())?;
                 let mut copies = Vec::new();
                 for (folder_id, uid) in places {
-                    if let Some(folder) = folders.iter().find(|folder| folder.id == folder_id) {
-                        copies.extend(locate(db, folder, uid)?);
+                    if let Some(folder) = folders.get(&folder_id)
+                        && let Some(copy) = locate(db, folder, uid)?
+                    {
+                        copies.push(copy);
                     }
                 }
                 Ok(copies)
@@ -91,7 +98,7 @@ impl Shadow {
             let mut shown = Vec::new();
             for mail in mails {
                 if row(db, "SELECT 1 FROM messages WHERE id = ?", [mail.message], |_| Ok(()))?.is_some() {
-                    let (head, date) = read_head(db, mail.message, true)?;
+                    let (head, date) = (read_head(db, mail.message, true)?, date_of(db, mail.message)?);
                     shown.push(show(mail, head, date, read_body(db, mail.message, true)?));
                 }
             }

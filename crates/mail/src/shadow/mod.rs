@@ -7,35 +7,48 @@ mod accounts;
 mod backlog;
 mod columns;
 mod damage;
+mod dates;
+mod documents;
 mod erasing;
 mod folders;
+mod index;
 mod located;
 mod messages;
-mod originals;
 mod packing;
 mod places;
-mod postings;
+mod redo;
 mod sets;
+mod sql;
+mod stages;
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
+use postern_base::lock;
+use roaring::RoaringBitmap;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 pub use accounts::AccountState;
 pub(crate) use accounts::account_state;
-pub(crate) use backlog::{Parcel, Wanted};
-pub(crate) use columns::{Column, Span};
+pub(crate) use backlog::{MailboxBatch, Tried, WantedPlace};
+pub(crate) use columns::Column;
+pub(crate) use dates::{Spans, date_of};
+pub use documents::{Attachment, Head, Text};
+pub(crate) use documents::{Document, read_body, read_head};
 pub use folders::{Folder, FolderMark, TrashFolder, find_folder, trash_folders};
-pub(crate) use folders::{FolderPlan, folders_of};
+pub(crate) use folders::{FolderPlan, find_named, folders_of, members};
+pub(crate) use index::{Index, Within};
 pub(crate) use located::locate;
 pub use located::{FolderContents, Located};
-pub use messages::{Attachment, Fingerprint, Head};
-pub(crate) use messages::{NewMessage, read_body, read_head, sender_key};
-pub(crate) use places::Survey;
-pub(crate) use postings::Index;
+pub use messages::Fingerprint;
+pub(crate) use messages::{Derived, NewMessage, sender_key};
+pub(crate) use places::{Place, PlaceChange, Survey};
 pub(crate) use sets::FolderSets;
+pub(crate) use sql::{row, rows};
+pub use stages::Stages;
+pub(crate) use stages::Stale;
 
 use crate::Result;
 use crate::sqlite::{BUSY_TIMEOUT, Format, connect};
@@ -57,20 +70,32 @@ pub struct Shadow(Arc<Connections>);
 
 struct Connections {
     path: PathBuf,
+    stages: Stages,
+    /// Messages with a stale filter in which today's filter has been found to change nothing.
+    found_unchanged: Mutex<RoaringBitmap>,
     damaged: tokio::sync::Notify,
     /// A rebuild empties the file before it makes the tables again, and no read may see that.
     rebuilding: RwLock<()>,
-    readers: Mutex<Vec<Connection>>,
+    readers: Mutex<Vec<PooledReader>>,
     /// Declared last so that it closes last, which folds the write-ahead log into the file.
     writer: Mutex<Connection>,
 }
 
+struct PooledReader {
+    db: Connection,
+    /// What [`Shadow::read_keeping`] keeps with this connection. Its type is the caller's business.
+    kept: Box<dyn Any + Send>,
+}
+
 impl Shadow {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Creates or upgrades the file. Documents that other `stages` have made count as stale from here on.
+    pub fn open(path: &Path, stages: Stages) -> Result<Self> {
         let writer = FORMAT.open(path)?;
         writer.execute_batch(WRITER_SETTINGS)?;
         Ok(Self(Arc::new(Connections {
             path: path.into(),
+            stages,
+            found_unchanged: Mutex::default(),
             damaged: Default::default(),
             rebuilding: RwLock::default(),
             readers: Mutex::default(),
@@ -85,17 +110,33 @@ impl Shadow {
 
     /// Runs `work` on one consistent snapshot.
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let _whole = self.0.rebuilding.read().unwrap_or_else(PoisonError::into_inner);
-        let pool = || self.0.readers.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = pool().pop();
-        let mut db = match idle {
-            Some(db) => db,
-            None => connect(&self.0.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?,
+        self.with_reader(|reader| work(&*reader.db.transaction()?))
+    }
+
+    /// As [`Shadow::read`], with a value that stays with the connection from one call to the next.
+    pub(crate) fn read_keeping<K: Any + Default + Send, T>(
+        &self,
+        work: impl FnOnce(&Connection, &mut K) -> Result<T>,
+    ) -> Result<T> {
+        self.with_reader(|reader| {
+            let mut kept = std::mem::replace(&mut reader.kept, Box::new(())).downcast::<K>().unwrap_or_default();
+            let result = work(&*reader.db.transaction()?, &mut kept);
+            reader.kept = kept;
+            result
+        })
+    }
+
+    fn with_reader<T>(&self, work: impl FnOnce(&mut PooledReader) -> Result<T>) -> Result<T> {
+        let _no_rebuild = self.0.rebuilding.read().unwrap_or_else(PoisonError::into_inner);
+        let idle = lock(&self.0.readers).pop();
+        let mut reader = match idle {
+            Some(reader) => reader,
+            None => PooledReader { db: connect(&self.0.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, kept: Box::new(()) },
         };
-        let result = work(&*db.transaction()?);
-        let mut pool = pool();
+        let result = work(&mut reader);
+        let mut pool = lock(&self.0.readers);
         if pool.len() < IDLE_READERS {
-            pool.push(db);
+            pool.push(reader);
         }
         self.noting_damage(result)
     }
@@ -115,7 +156,7 @@ impl Shadow {
     /// After a sync, gives back the disk space that the write-ahead log took.
     fn fold_log(&self) -> Result<()> {
         let db = self.writer();
-        // With no patience for readers, one that is in the way only puts this off until the next sync.
+        // This does not wait for readers. If one is in the way, the next sync tries again.
         db.busy_timeout(Duration::ZERO)?;
         let folded = db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
         db.busy_timeout(BUSY_TIMEOUT)?;
@@ -124,36 +165,19 @@ impl Shadow {
 
     /// Frees what is kept only to make the next read or write quicker.
     pub fn rest(&self) -> Result<()> {
-        self.0.readers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        lock(&self.0.readers).clear();
         Ok(self.writer().execute_batch("PRAGMA shrink_memory")?)
     }
 
-    fn writer(&self) -> std::sync::MutexGuard<'_, Connection> {
-        self.0.writer.lock().unwrap_or_else(PoisonError::into_inner)
+    fn writer(&self) -> MutexGuard<'_, Connection> {
+        lock(&self.0.writer)
     }
-}
 
-/// Runs a cached statement that returns no rows, and gives the number of rows that it changed.
-fn execute(db: &Connection, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
-    Ok(db.prepare_cached(sql)?.execute(params)?)
-}
+    fn found_unchanged(&self) -> MutexGuard<'_, RoaringBitmap> {
+        lock(&self.0.found_unchanged)
+    }
 
-/// Runs a cached query and collects its rows.
-pub(crate) fn rows<T, C: FromIterator<T>>(
-    db: &Connection,
-    sql: &str,
-    params: impl rusqlite::Params,
-    read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
-) -> Result<C> {
-    Ok(db.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<C>>()?)
-}
-
-/// Runs a cached query for its first row.
-pub(crate) fn row<T>(
-    db: &Connection,
-    sql: &str,
-    params: impl rusqlite::Params,
-    read: impl FnOnce(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
-) -> Result<Option<T>> {
-    Ok(db.prepare_cached(sql)?.query(params)?.next()?.map(read).transpose()?)
+    pub(crate) fn stages(&self) -> &Stages {
+        &self.0.stages
+    }
 }

@@ -1,22 +1,44 @@
 //! Stores what a listing of a mailbox showed, together with its cursor.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use rusqlite::{Connection, params};
 
-use super::sets::Touched;
-use super::{Folder, Located, Shadow, execute, row, rows};
+use super::Shadow;
+use super::folders::Folder;
+use super::located::Located;
+use super::sets::{Touched, empty_folder};
+use super::sql::{execute, row, rows};
 use crate::Result;
 use crate::imap::{Cursor, Flags};
-use crate::sync::plan::{Place, Step};
 
 /// The folders whose places have the UIDs of mailbox `?1`: itself, and on Gmail its labels.
-pub(super) const IN_MAILBOX: &str = "folder_id IN (SELECT id FROM folders WHERE id = ?1 OR label_of = ?1)";
+pub(super) const IN_MAILBOX: &str = "folder_id IN (SELECT ?1 UNION ALL SELECT id FROM folders WHERE label_of = ?1)";
+
+/// What is known about a UID without fetching its message.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub flags: Flags,
+    pub size: u32,
+    pub arrived: i64,
+    /// On Gmail, the ids of the folders that stand for its labels.
+    pub labels: BTreeSet<i64>,
+}
+
+/// One difference between a listing and the shadow.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum PlaceChange {
+    /// The UIDs mean other messages now: forget them all.
+    Reset,
+    Add(u32, Place),
+    Update(u32, Place),
+    Forget(u32),
+}
 
 /// The outcome of one listing.
 pub(crate) struct Survey {
-    pub steps: Vec<Step>,
+    pub changes: Vec<PlaceChange>,
     pub cursor: Cursor,
     /// Whether the listing agreed with the server's count. If not, the cursor is not kept.
     pub whole: bool,
@@ -55,23 +77,25 @@ impl Shadow {
     pub(crate) fn apply(&self, mailbox: &Folder, survey: &Survey) -> Result<()> {
         self.write(|db| {
             let mut touched = Touched::default();
-            for step in &survey.steps {
-                match step {
-                    Step::Reset => {
+            for change in &survey.changes {
+                match change {
+                    PlaceChange::Reset => {
                         let ids: Vec<i64> =
                             rows(db, "SELECT id FROM folders WHERE id = ?1 OR label_of = ?1", [mailbox.id], |r| {
                                 r.get(0)
                             })?;
-                        ids.into_iter().try_for_each(|id| empty_folder(db, id))?;
+                        for id in ids {
+                            empty_folder(db, id)?;
+                        }
                     }
-                    Step::Add(uid, place) => insert(db, mailbox.id, *uid, place, None, &mut touched)?,
-                    Step::Change(uid, place) => {
+                    PlaceChange::Add(uid, place) => insert(db, mailbox.id, *uid, place, None, &mut touched)?,
+                    PlaceChange::Update(uid, place) => {
                         let sql = "SELECT message_id FROM places WHERE folder_id = ? AND uid = ?";
                         let message = row(db, sql, params![mailbox.id, uid], |row| row.get(0))?.flatten();
                         forget(db, mailbox.id, *uid, &mut touched)?;
                         insert(db, mailbox.id, *uid, place, message, &mut touched)?;
                     }
-                    Step::Forget(uid) => forget(db, mailbox.id, *uid, &mut touched)?,
+                    PlaceChange::Forget(uid) => forget(db, mailbox.id, *uid, &mut touched)?,
                 }
             }
             touched.settle(db)?;
@@ -122,12 +146,4 @@ fn forget(db: &Connection, mailbox: i64, uid: u32, touched: &mut Touched) -> Res
     let sql = format!("DELETE FROM places WHERE {IN_MAILBOX} AND uid = ?2 RETURNING folder_id, message_id");
     touched.add(rows(db, &sql, params![mailbox, uid], |row| row.try_into())?);
     Ok(())
-}
-
-pub(super) fn empty_folder(db: &Connection, folder_id: i64) -> Result<()> {
-    let sql =
-        "INSERT OR IGNORE INTO unplaced SELECT message_id FROM places WHERE folder_id = ? AND message_id IS NOT NULL";
-    execute(db, sql, [folder_id])?;
-    execute(db, "DELETE FROM places WHERE folder_id = ?", [folder_id])?;
-    execute(db, "DELETE FROM folder_sets WHERE folder_id = ?", [folder_id]).map(drop)
 }

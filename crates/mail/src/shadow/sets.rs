@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
-use super::{execute, row};
-use crate::{Error, Result};
+use super::sql::{execute, row};
+use crate::Result;
+use crate::bitmap::{from_blob, to_blob};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct FolderSets {
     pub members: RoaringBitmap,
     pub unread: RoaringBitmap,
@@ -23,8 +24,15 @@ impl FolderSets {
         else {
             return Ok(Self::default());
         };
-        let set = |blob: Vec<u8>| RoaringBitmap::deserialize_from(blob.as_slice()).map_err(|_| Error::Damaged);
+        let set = |blob: Vec<u8>| from_blob(&blob);
         Ok(Self { members: set(blobs.0)?, unread: set(blobs.1)?, replied: set(blobs.2)?, with_files: set(blobs.3)? })
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.members |= other.members;
+        self.unread |= other.unread;
+        self.replied |= other.replied;
+        self.with_files |= other.with_files;
     }
 
     pub fn remove(&mut self, messages: &RoaringBitmap) {
@@ -34,15 +42,19 @@ impl FolderSets {
     }
 
     fn save(self, db: &Connection, folder_id: i64) -> Result<()> {
-        let blob = |mut set: RoaringBitmap| {
-            let mut bytes = Vec::new();
-            set.optimize();
-            set.serialize_into(&mut bytes).map(|()| bytes)
-        };
-        let values =
-            params![folder_id, blob(self.members)?, blob(self.unread)?, blob(self.replied)?, blob(self.with_files)?];
+        let Self { members, unread, replied, with_files } = self;
+        let values = params![folder_id, to_blob(members)?, to_blob(unread)?, to_blob(replied)?, to_blob(with_files)?];
         execute(db, "INSERT OR REPLACE INTO folder_sets VALUES (?, ?, ?, ?, ?)", values).map(drop)
     }
+}
+
+/// Takes all the messages of a folder out of its bitmaps and its places.
+pub(super) fn empty_folder(db: &Connection, folder_id: i64) -> Result<()> {
+    let sql =
+        "INSERT OR IGNORE INTO unplaced SELECT message_id FROM places WHERE folder_id = ? AND message_id IS NOT NULL";
+    execute(db, sql, [folder_id])?;
+    execute(db, "DELETE FROM places WHERE folder_id = ?", [folder_id])?;
+    execute(db, "DELETE FROM folder_sets WHERE folder_id = ?", [folder_id]).map(drop)
 }
 
 /// The messages whose places a transaction has changed, by folder.
@@ -52,13 +64,15 @@ pub(super) struct Touched(BTreeMap<i64, RoaringBitmap>);
 impl Touched {
     pub fn add(&mut self, places: Vec<(i64, Option<u32>)>) {
         for (folder_id, message) in places {
-            self.0.entry(folder_id).or_default().extend(message);
+            if let Some(message) = message {
+                self.0.entry(folder_id).or_default().insert(message);
+            }
         }
     }
 
     /// Brings the bitmaps up to date. A folder can hold one message twice, so each bit is read back from `places`.
     pub fn settle(self, db: &Connection) -> Result<()> {
-        for (folder_id, messages) in self.0.into_iter().filter(|(_, messages)| !messages.is_empty()) {
+        for (folder_id, messages) in self.0 {
             let mut sets = FolderSets::load(db, folder_id)?;
             for message in messages {
                 let sql = "SELECT count(*) > 0, min(seen) IS 0, max(answered) IS 1, max(has_files) IS 1
@@ -72,7 +86,11 @@ impl Touched {
                     (&mut sets.replied, replied),
                     (&mut sets.with_files, with_files),
                 ] {
-                    _ = if bit { set.insert(message) } else { set.remove(message) };
+                    if bit {
+                        set.insert(message);
+                    } else {
+                        set.remove(message);
+                    }
                 }
                 if !member {
                     execute(db, "INSERT OR IGNORE INTO unplaced VALUES (?)", [message])?;

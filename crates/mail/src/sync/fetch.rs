@@ -1,12 +1,12 @@
-//! Works off the backlog in bounded batches. A message that cannot be fetched is noted and passed over.
+//! Fetches the messages that the queue holds, in bounded batches. A message that cannot be fetched is noted and passed over.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::link::{Link, split};
-use super::store::{Outlet, storing};
+use super::store::{BatchSender, FetchedBatch, Purpose, storing};
 use super::{Depth, Ended, Syncer};
 use crate::imap::{Download, Order, Partial, WHOLE_UP_TO};
-use crate::shadow::{Parcel, Wanted};
+use crate::shadow::{MailboxBatch, Tried, WantedPlace};
 use crate::{Error, Folder, Result};
 
 /// How many of the newest messages are picked at a time, across all folders.
@@ -17,16 +17,17 @@ const BATCH_BYTES: u64 = 4 << 20;
 const LARGE_TEXT: u32 = 32 << 10;
 /// From this many bytes on, a download repays the round trip that starts compression.
 const COMPRESS_FROM: u64 = 100 << 10;
-/// A full pass gives messages that failed before another try, until this many have failed again
+/// A full pass gives messages that failed before another try. It stops when this many have failed again.
 const RETRY_FAILURES: u32 = 100;
-/// or this many connections have been lost.
+/// It also stops those tries when they have cost this many connections.
 const RETRY_LOSSES: u32 = 5;
-/// After this many messages in a row that the server refuses or hangs up on, the trouble is its own.
+/// After this many messages in a row that the server refuses or hangs up on, the server counts as being at fault.
 const GIVE_UP_AFTER: u32 = 10;
 
 pub(super) struct Fetcher<'a> {
     syncer: &'a Syncer,
     pub link: Link<'a>,
+    purpose: Purpose,
     daily_cap: Option<u64>,
     paused: bool,
     failures_in_a_row: u32,
@@ -40,18 +41,23 @@ type Mailboxes = BTreeMap<i64, Folder>;
 type Urgent<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<'a> Fetcher<'a> {
-    pub fn new(syncer: &'a Syncer, link: Link<'a>) -> Self {
-        let (daily_cap, doubtful, closed) = (syncer.daily_cap(&link.reader), BTreeSet::new(), BTreeSet::new());
-        Self { syncer, link, daily_cap, paused: false, failures_in_a_row: 0, doubtful, closed }
+    pub fn new(syncer: &'a Syncer, link: Link<'a>, purpose: Purpose) -> Self {
+        let daily_cap = syncer.daily_cap(&link.reader).map(|cap| match purpose {
+            Purpose::Missing => cap,
+            // Stale mail can be read meanwhile, so it leaves a quarter of the day's downloads for new mail.
+            Purpose::Stale => cap - cap / 4,
+        });
+        let (doubtful, closed) = (BTreeSet::new(), BTreeSet::new());
+        Self { syncer, link, purpose, daily_cap, paused: false, failures_in_a_row: 0, doubtful, closed }
     }
 
     pub async fn newest(&mut self, count: u32) -> Result<()> {
-        let (mailboxes, wanted) = self.backlog(false, count).await?;
+        let (mailboxes, wanted) = self.wanted(Tried::Never, count).await?;
         self.fetch(&mailboxes, wanted, &|| false).await
     }
 
     pub async fn finish(mut self, depth: Depth, urgent: Urgent<'_>) -> Result<Ended> {
-        let failed = if depth == Depth::Full { Some(self.backlog(true, ROUND).await?) } else { None };
+        let failed = if depth == Depth::Full { Some(self.wanted(Tried::InVain, ROUND).await?) } else { None };
         let mut ended = self.drain(urgent).await?;
         let doubtful = std::mem::take(&mut self.doubtful);
         if ended == Ended::Done && !doubtful.is_empty() {
@@ -62,8 +68,8 @@ impl<'a> Fetcher<'a> {
             ended = self.drain(urgent).await?;
         }
         if let (Ended::Done, Some((mailboxes, wanted))) = (ended, failed) {
-            let (outlet, storing) = storing(self.syncer);
-            let (fetched, stored) = tokio::join!(self.retry(&mailboxes, wanted, outlet), storing);
+            let (to_store, storing) = storing(self.syncer, self.purpose);
+            let (fetched, stored) = tokio::join!(self.retry(&mailboxes, wanted, to_store), storing);
             stored.and(fetched)?;
         }
         self.end().await.map(|()| ended)
@@ -90,7 +96,7 @@ impl<'a> Fetcher<'a> {
     async fn drain(&mut self, urgent: Urgent<'_>) -> Result<Ended> {
         let mut begun = false;
         loop {
-            let (mailboxes, wanted) = self.backlog(false, ROUND).await?;
+            let (mailboxes, wanted) = self.wanted(Tried::Never, ROUND).await?;
             if wanted.is_empty() {
                 return Ok(Ended::Done);
             } else if self.paused {
@@ -104,10 +110,15 @@ impl<'a> Fetcher<'a> {
     }
 
     /// The mailboxes are read first, so that the shadow turns down mail from one that is renumbered in between.
-    async fn backlog(&self, failed: bool, limit: u32) -> Result<(Mailboxes, Vec<Wanted>)> {
+    async fn wanted(&self, tried: Tried, limit: u32) -> Result<(Mailboxes, Vec<WantedPlace>)> {
         let (account, closed) = (self.syncer.settings.account.clone(), Vec::from_iter(self.closed.clone()));
         let mailboxes = self.mailboxes().await?;
-        Ok((mailboxes, self.syncer.read(move |shadow| shadow.backlog(&account, failed, &closed, limit)).await?))
+        let purpose = self.purpose;
+        let wanted = self.syncer.read(move |shadow| match purpose {
+            Purpose::Missing => shadow.backlog(&account, tried, &closed, limit),
+            Purpose::Stale => shadow.to_fetch_again(&account, tried, &closed, limit),
+        });
+        Ok((mailboxes, wanted.await?))
     }
 
     async fn mailboxes(&self) -> Result<Mailboxes> {
@@ -121,28 +132,28 @@ impl<'a> Fetcher<'a> {
         Ok(cap.saturating_sub(self.syncer.read(move |shadow| shadow.count_download(&account, bytes)).await?))
     }
 
-    async fn fetch(&mut self, mailboxes: &Mailboxes, wanted: Vec<Wanted>, urgent: Urgent<'_>) -> Result<()> {
+    async fn fetch(&mut self, mailboxes: &Mailboxes, wanted: Vec<WantedPlace>, urgent: Urgent<'_>) -> Result<()> {
         if wanted.iter().map(weight).sum::<u64>() >= COMPRESS_FROM {
             self.link.reader.compress().await?;
         }
-        let (outlet, storing) = storing(self.syncer);
-        let (fetched, stored) = tokio::join!(self.download(mailboxes, wanted.into(), urgent, outlet), storing);
+        let (to_store, storing) = storing(self.syncer, self.purpose);
+        let (fetched, stored) = tokio::join!(self.download(mailboxes, wanted.into(), urgent, to_store), storing);
         stored.and(fetched).and(self.allowance().await.map(drop))
     }
 
     async fn download(
         &mut self,
         mailboxes: &Mailboxes,
-        mut queue: VecDeque<Wanted>,
+        mut queue: VecDeque<WantedPlace>,
         urgent: Urgent<'_>,
-        outlet: Outlet,
+        to_store: BatchSender,
     ) -> Result<()> {
         let most = self.link.reader.message_limit().unwrap_or(BATCH_MESSAGES).min(BATCH_MESSAGES) as usize;
-        while !queue.is_empty() && !outlet.is_closed() {
+        while !queue.is_empty() && !to_store.is_closed() {
             let budget = self.allowance().await?.min(BATCH_BYTES);
             let length = batch_length(&queue, most, budget);
             self.paused = length == 0;
-            let mut batch = BTreeMap::<i64, Vec<Wanted>>::new();
+            let mut batch = BTreeMap::<i64, Vec<WantedPlace>>::new();
             for place in queue.drain(..length) {
                 if mailboxes.contains_key(&place.mailbox_id) && !self.closed.contains(&place.mailbox_id) {
                     batch.entry(place.mailbox_id).or_default().push(place);
@@ -152,17 +163,21 @@ impl<'a> Fetcher<'a> {
             let orders: Vec<_> = batch.iter().map(|(mailbox, places)| order(mailbox, places)).collect();
             let Partial { got: deliveries, failure } = self.link.reader.download_each(&orders, budget).await;
 
-            let (mut parcels, mut missing) = (Vec::new(), Vec::new());
+            let (mut fetched, mut missing) = (Vec::new(), Vec::new());
             for ((mailbox, places), delivery) in batch.into_iter().zip(deliveries) {
-                let (parcel, mut rest) = sort_out(mailbox, &places, delivery.downloads);
-                rest.extract_if(.., |place| delivery.deferred.contains(&place.uid)).for_each(|p| queue.push_front(p));
-                parcels.extend((!parcel.messages.is_empty()).then_some(parcel));
+                let (came, mut rest) = sort_out(mailbox, &places, delivery.downloads);
+                for deferred in rest.extract_if(.., |place| delivery.deferred.contains(&place.uid)) {
+                    queue.push_front(deferred);
+                }
+                if !came.messages.is_empty() {
+                    fetched.push(came);
+                }
                 missing.push((mailbox, rest));
             }
-            _ = outlet.send(parcels).await;
+            _ = to_store.send(fetched).await;
             self.link.keep(Partial { got: (), failure }).await?;
             for (mailbox, places) in missing.into_iter().filter(|(_, places)| !places.is_empty()) {
-                self.second_try(mailbox, places, &outlet).await?;
+                self.second_try(mailbox, places, &to_store).await?;
             }
             if self.paused || urgent() {
                 break;
@@ -172,11 +187,11 @@ impl<'a> Fetcher<'a> {
     }
 
     /// Asks again, one command at a time and in ever smaller groups, until each message has come or failed alone.
-    async fn second_try(&mut self, mailbox: &Folder, places: Vec<Wanted>, outlet: &Outlet) -> Result<()> {
+    async fn second_try(&mut self, mailbox: &Folder, places: Vec<WantedPlace>, to_store: &BatchSender) -> Result<()> {
         let (large, small): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| place.size > WHOLE_UP_TO);
         let mut groups: Vec<_> = large.into_iter().map(|place| vec![place]).chain(split(&small)).collect();
         while let Some(group) = groups.pop().filter(|_| !self.closed.contains(&mailbox.id)) {
-            let Partial { got: missing, failure } = self.attempt(mailbox, &group, outlet).await?;
+            let Partial { got: missing, failure } = self.attempt(mailbox, &group, to_store).await?;
             if missing.len() < group.len() {
                 self.failures_in_a_row = 0;
             }
@@ -193,7 +208,7 @@ impl<'a> Fetcher<'a> {
         Ok(())
     }
 
-    async fn retry(&mut self, mailboxes: &Mailboxes, wanted: Vec<Wanted>, outlet: Outlet) -> Result<()> {
+    async fn retry(&mut self, mailboxes: &Mailboxes, wanted: Vec<WantedPlace>, to_store: BatchSender) -> Result<()> {
         let (mut failures, losses) = (0, self.link.losses);
         for place in wanted {
             let spent = self.allowance().await? < weight(&place);
@@ -201,7 +216,7 @@ impl<'a> Fetcher<'a> {
                 break;
             }
             if let Some(mailbox) = mailboxes.get(&place.mailbox_id).filter(|own| !self.closed.contains(&own.id)) {
-                failures += self.attempt(mailbox, &[place], &outlet).await?.got.len() as u32;
+                failures += self.attempt(mailbox, &[place], &to_store).await?.got.len() as u32;
             }
         }
         Ok(())
@@ -209,7 +224,12 @@ impl<'a> Fetcher<'a> {
 
     /// Asks for small messages or one large one, and returns what did not come. One that was asked for alone is then
     /// noted as failed.
-    async fn attempt(&mut self, mailbox: &Folder, group: &[Wanted], outlet: &Outlet) -> Result<Partial<Vec<Wanted>>> {
+    async fn attempt(
+        &mut self,
+        mailbox: &Folder,
+        group: &[WantedPlace],
+        to_store: &BatchSender,
+    ) -> Result<Partial<Vec<WantedPlace>>> {
         if !self.open(mailbox).await? {
             self.closed.insert(mailbox.id);
             return Ok(Partial::default());
@@ -226,11 +246,11 @@ impl<'a> Fetcher<'a> {
             Some(error) => Some(self.link.recover(error).await?),
             None => None,
         };
-        let (mut parcel, missing) = sort_out(mailbox, group, downloads);
+        let (mut came, missing) = sort_out(mailbox, group, downloads);
         if group.len() == 1 {
-            parcel.failed.extend(missing.iter().map(|place| place.uid));
+            came.failed.extend(missing.iter().map(|place| place.uid));
         }
-        _ = outlet.send(vec![parcel]).await;
+        _ = to_store.send(vec![came]).await;
         Ok(Partial { got: missing, failure })
     }
 
@@ -249,35 +269,35 @@ impl<'a> Fetcher<'a> {
     }
 }
 
-fn order<'a>(mailbox: &'a Folder, places: &[Wanted]) -> Order<'a> {
+fn order<'a>(mailbox: &'a Folder, places: &[WantedPlace]) -> Order<'a> {
     let uids = |large| places.iter().filter(|place| (place.size > WHOLE_UP_TO) == large).map(|p| p.uid).collect();
     Order { wire_name: &mailbox.wire_name, uid_validity: mailbox.uid_validity, small: uids(false), large: uids(true) }
 }
 
 /// Parts `places` into those that `downloads` fill and, in UID order, those that they do not.
-fn sort_out(mailbox: &Folder, places: &[Wanted], downloads: Vec<Download>) -> (Parcel<(Download, i64)>, Vec<Wanted>) {
+fn sort_out(mailbox: &Folder, places: &[WantedPlace], downloads: Vec<Download>) -> (FetchedBatch, Vec<WantedPlace>) {
     let mut missing: BTreeMap<_, _> = places.iter().map(|place| (place.uid, *place)).collect();
     // A server that cannot read a message may send an empty one in its place.
     let filled = |download: Download| {
         // The size of a place that the server would not describe is 0 too, but so is its time.
-        let is_own = |place: &&Wanted| !download.raw.is_empty() || place.size == 0 && place.arrived != 0;
-        let arrived = missing.get(&download.uid).filter(is_own)?.arrived;
+        let is_own = |place: &&WantedPlace| !download.raw.is_empty() || place.size == 0 && place.arrived != 0;
+        let place = *missing.get(&download.uid).filter(is_own)?;
         missing.remove(&download.uid);
-        Some((download, arrived))
+        Some((download, place))
     };
     let messages = downloads.into_iter().filter_map(filled).collect();
-    (Parcel { mailbox: mailbox.clone(), messages, failed: Vec::new() }, missing.into_values().collect())
+    (MailboxBatch { mailbox: mailbox.clone(), messages, failed: Vec::new() }, missing.into_values().collect())
 }
 
-/// The reply's own words count against a provider's cap too.
-fn weight(place: &Wanted) -> u64 {
+/// The bytes that fetching it is expected to take, with the IMAP reply around it, which a provider's cap counts too.
+fn weight(place: &WantedPlace) -> u64 {
     u64::from(if place.size > WHOLE_UP_TO { LARGE_TEXT } else { place.size }) + 100
 }
 
 /// How many of the next messages go in one batch.
-fn batch_length(queue: &VecDeque<Wanted>, most: usize, budget: u64) -> usize {
+fn batch_length(queue: &VecDeque<WantedPlace>, most: usize, budget: u64) -> usize {
     let mut bytes = 0;
-    let fits = |place: &&Wanted| {
+    let fits = |place: &&WantedPlace| {
         bytes += weight(place);
         bytes <= budget
     };
@@ -291,7 +311,10 @@ mod tests {
     #[test]
     fn batches_are_bounded() {
         let length = |sizes: &[u32], most, budget| {
-            let queue = sizes.iter().map(|&size| Wanted { mailbox_id: 1, uid: 1, size, arrived: 0 }).collect();
+            let queue = sizes
+                .iter()
+                .map(|&size| WantedPlace { mailbox_id: 1, uid: 1, size, arrived: 0, known_date: None })
+                .collect();
             batch_length(&queue, most, budget)
         };
         assert_eq!(length(&[10; 9], 5, BATCH_BYTES), 5);

@@ -1,13 +1,16 @@
 //! Brings the shadow up to date with one account.
 //!
 //! A pass lists the folders, surveys those that may have changed, and then works off the backlog, newest mail first.
-//! Every step commits by itself, so a pass can be cut anywhere and the next one goes on from there.
+//! What is stale comes after that: see `queue`. Every step commits by itself, so a pass can be cut anywhere and the
+//! next one goes on from there.
 
 mod choosing;
+mod derive;
 mod fetch;
 mod link;
 mod pass;
-pub(crate) mod plan;
+mod plan;
+mod queue;
 mod salvage;
 mod store;
 mod survey;
@@ -17,8 +20,11 @@ use std::sync::Arc;
 
 use tokio::sync::{Mutex, MutexGuard, watch};
 
+pub use self::derive::STAGES;
+use self::fetch::Fetcher;
+use self::link::Link;
 pub use self::pass::Pass;
-use self::{fetch::Fetcher, link::Link};
+use self::store::Purpose;
 use crate::imap::{Login, Reader, Role};
 use crate::{Folder, FolderMark, Located, Result, Shadow, blocking, find_folder};
 
@@ -56,7 +62,7 @@ pub trait Generations: Send + Sync {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    /// After IDLE has rung: the idle folders, and those whose counts changed.
+    /// After IDLE has reported a change: the idle folders, and those whose counts changed.
     Quick,
     /// Also flags on servers without CONDSTORE, and messages that failed before.
     Full,
@@ -66,7 +72,7 @@ pub enum Depth {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ended {
     Done,
-    /// It made way for a newer pass, with part of the backlog left.
+    /// It made way for a newer pass, with part of the queue left.
     Interrupted,
     /// The day's downloads have reached their cap.
     Paused,
@@ -76,7 +82,7 @@ pub enum Ended {
 pub struct Turn<'a>(#[expect(dead_code, reason = "held for its lock")] MutexGuard<'a, ()>);
 
 impl Syncer {
-    /// `progress` rings whenever the shadow has changed.
+    /// `progress` is notified whenever the shadow has changed.
     pub fn new(
         shadow: Shadow,
         settings: Settings,
@@ -111,25 +117,27 @@ impl Syncer {
         turn: &Turn<'_>,
     ) -> Result<()> {
         let folders = self.folders().await?;
-        let (mut stale, mut vacated) = (BTreeSet::new(), Vec::new());
+        let (mut to_list, mut vacated) = (BTreeSet::new(), Vec::new());
         for (mail, target) in moved {
-            stale.extend(target.chosen.then(|| target.mailbox_id()));
+            if target.chosen {
+                to_list.insert(target.mailbox_id());
+            }
             // On Gmail a move only changes labels, and any folder of all mail may keep the message: a listing tells.
             if mail.folder.role == Some(Role::All)
                 || folders.iter().any(|folder| folder.label_of == Some(mail.folder.mailbox_id()))
             {
-                stale.insert(mail.folder.mailbox_id());
+                to_list.insert(mail.folder.mailbox_id());
             } else {
                 vacated.push(mail.clone());
             }
         }
         self.write(move |shadow| shadow.vacate(&vacated)).await?;
-        let stale: Vec<_> = folders.into_iter().filter(|folder| stale.contains(&folder.id)).collect();
+        let to_list: Vec<_> = folders.into_iter().filter(|folder| to_list.contains(&folder.id)).collect();
         let mut link = Link::new(login, reader);
-        for mailbox in &stale {
+        for mailbox in &to_list {
             self.survey(&mut link, mailbox.id, turn).await?;
         }
-        Fetcher::new(self, link).latest(stale, moved.len()).await
+        Fetcher::new(self, link, Purpose::Missing).latest(to_list, moved.len()).await
     }
 
     /// Fetches a whole message. It counts towards the daily cap, but is not held back by it: the cap leaves room.
@@ -142,9 +150,9 @@ impl Syncer {
         Ok(raw)
     }
 
-    /// Idles in a folder, calling `ring` whenever it may have changed. It ends well only where there is nothing to
+    /// Idles in a folder, calling `notify_changed` whenever it may have changed. It ends well only where there is nothing to
     /// wait for: a server without IDLE, or no such folder.
-    pub async fn watch(&self, login: &Login, name: &str, ring: impl Fn()) -> Result<()> {
+    pub async fn watch(&self, login: &Login, name: &str, notify_changed: impl Fn()) -> Result<()> {
         let folders = self.folders().await?;
         let Some(folder) = find_folder(&folders, name) else { return Ok(()) };
         let mut reader = Reader::connect(login).await?;
@@ -161,7 +169,7 @@ impl Syncer {
         };
         loop {
             if changed {
-                ring();
+                notify_changed();
             }
             changed = reader.idle().await?;
         }

@@ -1,9 +1,10 @@
 //! One pass over an account: which mailboxes are surveyed, and in what order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fetch::Fetcher;
 use super::link::Link;
+use super::store::Purpose;
 use super::survey::changes_since;
 use super::{Depth, Ended, Syncer};
 use crate::imap::{Cursor, Login, Reader, Role};
@@ -25,8 +26,8 @@ impl Syncer {
     pub async fn begin<'a>(&'a self, login: &'a Login, depth: Depth) -> Result<Pass<'a>> {
         let mut reader = Reader::connect(login).await?;
         let folders = self.list_folders(&mut reader, &self.turn().await).await?;
-        let mut mailboxes: Vec<_> =
-            folders.iter().filter(|own| folders.iter().any(|f| f.chosen && f.mailbox_id() == own.id)).collect();
+        let needed = BTreeSet::from_iter(folders.iter().filter(|folder| folder.chosen).map(Folder::mailbox_id));
+        let mut mailboxes = Vec::from_iter(folders.iter().filter(|folder| needed.contains(&folder.id)));
         let statuses = reader.statuses(&mailboxes.iter().map(|m| m.wire_name.as_str()).collect::<Vec<_>>()).await;
         let mut link = Link::new(login, reader);
         let statuses = link.keep(statuses).await?;
@@ -37,7 +38,7 @@ impl Syncer {
             may_have_changed(mailbox, statuses.get(&mailbox.wire_name), flags_matter)
         });
 
-        let mut pass = Pass { syncer: self, fetcher: Fetcher::new(self, link), depth };
+        let mut pass = Pass { syncer: self, fetcher: Fetcher::new(self, link, Purpose::Missing), depth };
         let inbox = folders.iter().find(|folder| folder.role == Some(Role::Inbox)).map(Folder::mailbox_id);
         let (inbox, others): (Vec<_>, Vec<_>) = mailboxes.into_iter().partition(|mailbox| Some(mailbox.id) == inbox);
         let mut large = pass.survey_but_large(&inbox, &statuses).await?;

@@ -2,27 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::imap::{Flags, RemoteFolder, Role};
-use crate::shadow::FolderPlan;
-
-/// What is known about a UID without fetching its message.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Place {
-    pub flags: Flags,
-    pub size: u32,
-    pub arrived: i64,
-    /// On Gmail, the ids of the folders that stand for its labels.
-    pub labels: BTreeSet<i64>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Step {
-    /// The UIDs mean other messages now: forget them all.
-    Reset,
-    Add(u32, Place),
-    Change(u32, Place),
-    Forget(u32),
-}
+use crate::imap::{RemoteFolder, Role};
+use crate::shadow::{FolderPlan, Place, PlaceChange, find_named};
 
 /// How much a listing proves about the UIDs that it lacks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,14 +24,14 @@ pub(crate) fn plan(
     bare: &BTreeSet<u32>,
     validity: (Option<u32>, u32),
     extent: Extent,
-) -> Vec<Step> {
+) -> Vec<PlaceChange> {
     // A server that always says 0 cannot announce a renumbering, but a UID that holds another message shows it.
     let reused = |(uid, now): (&u32, &Place)| {
         local.get(uid).is_some_and(|was| was.size > 0 && (was.size, was.arrived) != (now.size, now.arrived))
     };
-    let mut steps = Vec::new();
+    let mut changes = Vec::new();
     if validity.0.is_some_and(|stored| stored != validity.1) || validity.1 == 0 && remote.iter().any(reused) {
-        steps.push(Step::Reset);
+        changes.push(PlaceChange::Reset);
         local.clear();
     }
     let gone_from = match extent {
@@ -60,20 +41,20 @@ pub(crate) fn plan(
     };
     for (uid, place) in remote {
         match local.remove(&uid) {
-            None => steps.push(Step::Add(uid, place)),
-            Some(was) if was != place => steps.push(Step::Change(uid, place)),
+            None => changes.push(PlaceChange::Add(uid, place)),
+            Some(was) if was != place => changes.push(PlaceChange::Update(uid, place)),
             Some(_) => {}
         }
     }
     for &uid in bare {
         if local.remove(&uid).is_none() {
-            steps.push(Step::Add(uid, Place::default()));
+            changes.push(PlaceChange::Add(uid, Place::default()));
         }
     }
     if let Some(first) = gone_from {
-        steps.extend(local.range(first..).map(|(uid, _)| Step::Forget(*uid)));
+        changes.extend(local.range(first..).map(|(uid, _)| PlaceChange::Forget(*uid)));
     }
-    steps
+    changes
 }
 
 /// Which folders to shadow: those that `chosen` names, or all if it is empty, and the trash folders in any case.
@@ -88,22 +69,23 @@ pub(crate) fn plan_folders(
     gmail: bool,
 ) -> Vec<FolderPlan> {
     let labels = gmail && remote.iter().any(|folder| folder.role == Some(Role::All));
-    let named: Vec<_> = chosen.iter().chain(trash).filter_map(|name| RemoteFolder::find(remote, name)).collect();
+    let find = |name: &String| find_named(remote, name, |folder| (&folder.name, &folder.wire_name, folder.role));
+    let named: BTreeMap<_, _> = chosen.iter().chain(trash).filter_map(find).map(|own| (&own.name, own.role)).collect();
     let discards: Vec<_> = remote.iter().filter(|folder| folder.role.is_some_and(Role::is_discard)).collect();
-    let needs_discards = !labels && named.iter().any(|folder| folder.role.is_some_and(Role::is_virtual));
+    let needs_discards = !labels && named.values().any(|role| role.is_some_and(Role::is_virtual));
     let plan = |folder: &RemoteFolder| {
-        let mut remote = folder.clone();
         // Mail programs delete a folder by moving it into the Trash, and empty it with the Trash.
         let holds_it = |parent: &&&RemoteFolder| {
             let rest = folder.name.strip_prefix(&parent.name);
             !folder.separator.is_empty() && rest.is_some_and(|rest| rest.starts_with(&folder.separator))
         };
-        remote.role = remote.role.or_else(|| discards.iter().find(holds_it)?.role);
+        let role = folder.role.or_else(|| discards.iter().find(holds_it)?.role);
         // Gmail marks its own folders, so any other is a plain label, even one called "Junk".
-        remote.role = remote.role.filter(|_| !labels || folder.declared);
-        let is_label = labels && !matches!(remote.role, Some(Role::All | Role::Junk | Role::Trash));
-        let is_needed = needs_discards && remote.role.is_some_and(Role::is_discard);
-        FolderPlan { remote, chosen: chosen.is_empty() || named.contains(&folder) || is_needed, is_label }
+        let role = role.filter(|_| !labels || folder.declared);
+        let is_label = labels && !matches!(role, Some(Role::All | Role::Junk | Role::Trash));
+        let is_needed = needs_discards && role.is_some_and(Role::is_discard);
+        let chosen = chosen.is_empty() || named.contains_key(&folder.name) || is_needed;
+        FolderPlan { name: folder.name.clone(), wire_name: folder.wire_name.clone(), role, chosen, is_label }
     };
     remote.iter().map(plan).collect()
 }
@@ -118,27 +100,30 @@ mod tests {
         uids.iter().map(|&uid| (uid, Place::default())).collect()
     }
 
-    fn add(uid: u32) -> Step {
-        Step::Add(uid, Place::default())
+    fn add(uid: u32) -> PlaceChange {
+        PlaceChange::Add(uid, Place::default())
     }
 
     #[test]
     fn mail_is_forgotten_only_on_evidence() {
         let check = |extent| plan(places(&[1, 5, 6, 9]), places(&[5, 9, 12]), NONE, (Some(7), 7), extent);
-        assert_eq!(check(Extent::Whole), [add(12), Step::Forget(1), Step::Forget(6)]);
-        assert_eq!(check(Extent::Window), [add(12), Step::Forget(6)]);
+        assert_eq!(check(Extent::Whole), [add(12), PlaceChange::Forget(1), PlaceChange::Forget(6)]);
+        assert_eq!(check(Extent::Window), [add(12), PlaceChange::Forget(6)]);
         assert_eq!(check(Extent::Partial), [add(12)]);
     }
 
     #[test]
     fn a_bare_uid_is_kept_or_added() {
-        let steps = plan(places(&[1, 2, 3]), places(&[3]), &[2, 4].into(), (Some(7), 7), Extent::Whole);
-        assert_eq!(steps, [add(4), Step::Forget(1)]);
+        let changes = plan(places(&[1, 2, 3]), places(&[3]), &[2, 4].into(), (Some(7), 7), Extent::Whole);
+        assert_eq!(changes, [add(4), PlaceChange::Forget(1)]);
     }
 
     #[test]
     fn a_renumbered_folder_starts_again() {
-        assert_eq!(plan(places(&[1, 2]), places(&[1]), NONE, (Some(7), 8), Extent::Whole), [Step::Reset, add(1)]);
+        assert_eq!(
+            plan(places(&[1, 2]), places(&[1]), NONE, (Some(7), 8), Extent::Whole),
+            [PlaceChange::Reset, add(1)]
+        );
         assert_eq!(plan(places(&[]), places(&[1]), NONE, (None, 8), Extent::Whole), [add(1)]);
     }
 
@@ -148,7 +133,7 @@ mod tests {
         let was = || [(1, Place { size: 4, ..Place::default() })].into();
         let check =
             |validity| plan(was(), [(1, other.clone())].into(), NONE, (Some(validity), validity), Extent::Whole);
-        assert_eq!(check(0), [Step::Reset, Step::Add(1, other.clone())]);
-        assert_eq!(check(3), [Step::Change(1, other.clone())]);
+        assert_eq!(check(0), [PlaceChange::Reset, PlaceChange::Add(1, other.clone())]);
+        assert_eq!(check(3), [PlaceChange::Update(1, other.clone())]);
     }
 }

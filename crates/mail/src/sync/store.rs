@@ -5,51 +5,73 @@ use std::panic::catch_unwind;
 use tokio::sync::mpsc::{self, Sender};
 
 use super::Syncer;
+use super::derive::derive;
 use crate::imap::Download;
-use crate::shadow::{NewMessage, Parcel};
+use crate::shadow::{MailboxBatch, NewMessage, WantedPlace};
 use crate::threads::at_low_priority;
 use crate::{Result, blocking, now};
 
 /// A batch of this many messages is part of a backlog. A smaller one may be new mail that someone is waiting for.
 const BULK: usize = 50;
 
-/// Takes downloads, each with the time of its arrival on the server.
-pub(super) type Outlet = Sender<Vec<Parcel<(Download, i64)>>>;
+/// Why messages are fetched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// The shadow does not have them.
+    Missing,
+    /// An older parser read them.
+    Stale,
+}
 
-/// Where downloads go, and the work of parsing and storing them, which ends once that is dropped.
-pub(super) fn storing(syncer: &Syncer) -> (Outlet, impl Future<Output = Result<()>>) {
-    let (outlet, mut downloaded): (Outlet, _) = mpsc::channel(1);
-    let (handover, mut parsed) = mpsc::channel(1);
+/// Downloads from one mailbox, each with the place that it came from.
+pub(super) type FetchedBatch = MailboxBatch<(Download, WantedPlace)>;
+pub(super) type BatchSender = Sender<Vec<FetchedBatch>>;
+
+/// Returns where to send downloads, and the work of parsing and storing them. That ends once the sender is dropped.
+pub(super) fn storing(syncer: &Syncer, purpose: Purpose) -> (BatchSender, impl Future<Output = Result<()>>) {
+    let (to_parser, mut downloaded): (BatchSender, _) = mpsc::channel(1);
+    let (to_store, mut parsed) = mpsc::channel(1);
     let parse = async move {
-        while let Some(parcels) = downloaded.recv().await {
-            let prepare_all = |parcels: Vec<_>| Vec::from_iter(parcels.into_iter().map(prepare));
-            if handover.send(blocking(move || in_its_turn(parcels, prepare_all)).await).await.is_err() {
+        while let Some(batches) = downloaded.recv().await {
+            let can_wait = can_wait(&batches, purpose);
+            let prepare_all = move || Vec::from_iter(batches.into_iter().map(prepare));
+            if to_store.send(blocking(move || run(can_wait, prepare_all)).await).await.is_err() {
                 break;
             }
         }
     };
     let store = async move {
-        while let Some(parcels) = parsed.recv().await {
-            syncer.write(move |shadow| in_its_turn(parcels, |parcels| shadow.fill(&parcels))).await?;
+        while let Some(batches) = parsed.recv().await {
+            let can_wait = can_wait(&batches, purpose);
+            let stored = syncer.write(move |shadow| {
+                run(can_wait, || match purpose {
+                    Purpose::Missing => shadow.fill(&batches),
+                    Purpose::Stale => shadow.replace(&batches),
+                })
+            });
+            stored.await?;
         }
         Ok(())
     };
-    (outlet, async { tokio::join!(parse, store).1 })
+    (to_parser, async { tokio::join!(parse, store).1 })
 }
 
-fn in_its_turn<M: Send, T: Send>(batch: Vec<Parcel<M>>, work: impl FnOnce(Vec<Parcel<M>>) -> T + Send) -> T {
-    let is_bulk = batch.iter().map(|parcel| parcel.messages.len()).sum::<usize>() >= BULK;
-    if is_bulk { at_low_priority(|| work(batch)) } else { work(batch) }
+fn can_wait<M>(batches: &[MailboxBatch<M>], purpose: Purpose) -> bool {
+    purpose == Purpose::Stale || batches.iter().map(|batch| batch.messages.len()).sum::<usize>() >= BULK
+}
+
+fn run<T: Send>(can_wait: bool, work: impl FnOnce() -> T + Send) -> T {
+    if can_wait { at_low_priority(work) } else { work() }
 }
 
 /// Parses downloads. One on which the parser fails joins the failed.
-fn prepare(Parcel { mailbox, messages, mut failed }: Parcel<(Download, i64)>) -> Parcel<(u32, NewMessage)> {
+fn prepare(MailboxBatch { mailbox, messages, mut failed }: FetchedBatch) -> MailboxBatch<(u32, NewMessage)> {
     let mut parsed = Vec::new();
-    for (download, arrived) in messages {
-        match catch_unwind(|| NewMessage::new(&download, arrived, now())) {
+    for (download, place) in messages {
+        match catch_unwind(|| NewMessage::new(&derive(&download, &place, now()))) {
             Ok(Ok(message)) => parsed.push((download.uid, message)),
             _ => failed.push(download.uid),
         }
     }
-    Parcel { mailbox, messages: parsed, failed }
+    MailboxBatch { mailbox, messages: parsed, failed }
 }

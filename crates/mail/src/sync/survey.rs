@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::link::Link;
-use super::plan::{Extent, Place, Step, plan};
+use super::plan::{Extent, plan};
 use super::{Syncer, Turn};
 use crate::imap::{Cursor, Entries, Entry, Reader, Role};
-use crate::shadow::Survey;
-use crate::{Folder, Result, blocking};
+use crate::shadow::{Folder, Place, PlaceChange, Survey};
+use crate::{Result, blocking};
+
+/// How many changed messages are compared with the shadow at a time.
+const COMPARED_AT_A_TIME: usize = 5000;
 
 /// What the server has shown of one mailbox.
 pub(super) struct Listing {
@@ -83,8 +86,8 @@ impl Syncer {
     }
 
     async fn family(&self, mailbox_id: i64) -> Result<Option<Family>> {
-        let mut members = self.folders().await?;
-        members.retain(|folder| folder.mailbox_id() == mailbox_id);
+        let account = self.settings.account.clone();
+        let members = self.read(move |shadow| shadow.mailbox_and_labels(&account, mailbox_id)).await?;
         let mailbox = members.iter().find(|folder| folder.id == mailbox_id).cloned();
         Ok(mailbox.map(|mailbox| Family { mailbox, members }))
     }
@@ -120,10 +123,15 @@ impl Syncer {
         let mut changed = reader.changes(since).await?;
         // What came after EXAMINE is not in its count, and could hide a removal. The next pass finds it.
         changed.retain(|uid, _| Some(*uid) < now.uid_next);
-        let steps = self.plan(family, Listing { whole: false, ..Listing::of(now, changed) }, Extent::Partial).await?;
-        let added = steps.iter().filter(|step| matches!(step, Step::Add(..))).count();
+        let mut changes = Vec::with_capacity(changed.len());
+        while !changed.is_empty() {
+            let some = std::iter::from_fn(|| changed.pop_first()).take(COMPARED_AT_A_TIME).collect();
+            changes
+                .extend(self.plan(family, Listing { whole: false, ..Listing::of(now, some) }, Extent::Partial).await?);
+        }
+        let added = changes.iter().filter(|change| matches!(change, PlaceChange::Add(..))).count();
         if family.mailbox.cursor.map_or(0, |before| before.count) as usize + added == now.count as usize {
-            return self.apply(reader, family, steps, now, true).await.map(|()| true);
+            return self.apply(reader, family, changes, now, true).await.map(|()| true);
         }
 
         // Mail was removed, which CONDSTORE does not show. The bare UIDs do, at a fraction of a full listing's size.
@@ -132,20 +140,23 @@ impl Syncer {
         let mut entries = reader.changes(since).await?;
         entries.retain(|uid, _| bare.remove(uid));
         let listing = Listing { cursor, entries, bare, whole: true };
-        let steps = self.plan(family, listing, extent(reader, &cursor, true)).await?;
-        if steps.iter().any(|step| matches!(step, Step::Reset | Step::Add(_, Place { size: 0, .. }))) {
+        let changes = self.plan(family, listing, extent(reader, &cursor, true)).await?;
+        if changes
+            .iter()
+            .any(|change| matches!(change, PlaceChange::Reset | PlaceChange::Add(_, Place { size: 0, .. })))
+        {
             return Ok(false);
         }
-        self.apply(reader, family, steps, cursor, true).await.map(|()| true)
+        self.apply(reader, family, changes, cursor, true).await.map(|()| true)
     }
 
     async fn store(&self, reader: &Reader, family: &Family, listing: Listing) -> Result<()> {
         let (cursor, whole) = (listing.cursor, listing.whole);
-        let steps = self.plan(family, listing, extent(reader, &cursor, whole)).await?;
-        self.apply(reader, family, steps, cursor, whole).await
+        let changes = self.plan(family, listing, extent(reader, &cursor, whole)).await?;
+        self.apply(reader, family, changes, cursor, whole).await
     }
 
-    async fn plan(&self, family: &Family, listing: Listing, extent: Extent) -> Result<Vec<Step>> {
+    async fn plan(&self, family: &Family, listing: Listing, extent: Extent) -> Result<Vec<PlaceChange>> {
         let (mailbox, members) = (family.mailbox.clone(), family.members.clone());
         self.read(move |shadow| {
             // A part of a folder says nothing about the other places, so they need not be read.
@@ -163,13 +174,13 @@ impl Syncer {
         &self,
         reader: &Reader,
         family: &Family,
-        steps: Vec<Step>,
+        changes: Vec<PlaceChange>,
         cursor: Cursor,
         whole: bool,
     ) -> Result<()> {
-        let (mailbox, reset) = (family.mailbox.clone(), steps.first() == Some(&Step::Reset));
+        let (mailbox, reset) = (family.mailbox.clone(), changes.first() == Some(&PlaceChange::Reset));
         let generations = self.renumber(family.members.clone(), &mailbox, &cursor, reset).await?;
-        let survey = Survey { steps, cursor, whole, windowed: reader.is_window(&cursor), generations };
+        let survey = Survey { changes, cursor, whole, windowed: reader.is_window(&cursor), generations };
         self.write(move |shadow| shadow.apply(&mailbox, &survey)).await
     }
 
@@ -207,16 +218,17 @@ pub(super) fn changes_since(mailbox: &Folder, now: &Cursor) -> Option<i64> {
 
 /// Turns Gmail's labels into the folders that stand for them.
 fn placed(entries: Entries, family: &[Folder]) -> BTreeMap<u32, Place> {
+    let labels = || family.iter().filter(|folder| folder.label_of.is_some());
+    let by_wire_name = BTreeMap::from_iter(labels().map(|folder| (&folder.wire_name, folder.id)));
+    let with_a_role = Vec::from_iter(labels().filter(|folder| folder.role.is_some()));
     let folder_of = |label: &String| {
         let role = label.strip_prefix('\\').and_then(|keyword| match keyword {
             "Starred" => Some(Role::Flagged),
             "Draft" => Some(Role::Drafts),
             _ => Role::from_keyword(keyword),
         });
-        let mut labels = family.iter().filter(|folder| folder.label_of.is_some());
-        labels
-            .find(|folder| folder.wire_name == *label || role.is_some() && folder.role == role)
-            .map(|folder| folder.id)
+        let by_role = with_a_role.iter().find(|folder| folder.role == role).map(|folder| folder.id);
+        by_role.or_else(|| by_wire_name.get(label).copied())
     };
     let place = |Entry { flags, size, arrived, labels }| Place {
         flags,

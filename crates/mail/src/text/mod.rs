@@ -1,5 +1,6 @@
 //! Text as search sees it. Mail and queries go through the same folding and splitting.
 
+mod links;
 mod passages;
 mod query;
 mod snippet;
@@ -8,4 +9,4 @@ mod words;
 pub(crate) use passages::probes;
 pub use query::Query;
 pub(crate) use query::Term;
-pub(crate) use words::{fold, index_text};
+pub(crate) use words::{TOKENS_VERSION, fold, index_text};

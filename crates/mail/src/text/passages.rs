@@ -22,7 +22,9 @@ pub(crate) fn probes(text: &str) -> Vec<Range<usize>> {
             weight += own;
             weight >= WEIGHT
         });
-        probes.extend(last.map(|(last, _)| first.start..last.end));
+        if let Some((last, _)) = last {
+            probes.push(first.start..last.end);
+        }
     }
     probes
 }

@@ -1,5 +1,6 @@
 //! Reads a search query. Every input means something, and none reaches FTS5 as syntax.
 
+use super::links::without_link_codes;
 use super::words::{Class, class, fold, tokens};
 
 /// Words that must all occur, with `"a phrase"`, `-without`, `a OR b` and `prefix*`.
@@ -41,16 +42,17 @@ impl Query {
             let prefix = word.ends_with('*') || phrase.is_some() && after.starts_with('*');
             rest = after;
             let is_operator = phrase.is_none() && !minus && !rest.trim().is_empty();
-            match (word, Term::new(word, prefix)) {
-                ("OR" | "AND", _) if is_operator && in_negated_brackets => {}
-                ("OR", _) if is_operator && !query.groups.is_empty() => joined = true,
-                ("AND", _) if is_operator && !query.groups.is_empty() => {}
-                ("NOT", _) if is_operator && !query.groups.is_empty() => after_not = true,
-                (_, None) => {}
-                (_, Some(term)) => match (std::mem::take(&mut joined), query.groups.last_mut()) {
-                    _ if negated => query.without.push(term),
-                    (true, Some(group)) => group.push(term),
-                    _ => query.groups.push(vec![term]),
+            let terms = Term::spellings(word, prefix);
+            match word {
+                "OR" | "AND" if is_operator && in_negated_brackets => {}
+                "OR" if is_operator && !query.groups.is_empty() => joined = true,
+                "AND" if is_operator && !query.groups.is_empty() => {}
+                "NOT" if is_operator && !query.groups.is_empty() => after_not = true,
+                _ if terms.is_empty() => {}
+                _ => match (std::mem::take(&mut joined), query.groups.last_mut()) {
+                    _ if negated => query.without.extend(terms),
+                    (true, Some(group)) => group.extend(terms),
+                    _ => query.groups.push(terms),
                 },
             }
         }
@@ -81,7 +83,18 @@ fn word_end(text: &str) -> usize {
 }
 
 impl Term {
-    pub fn new(word: &str, mut prefix: bool) -> Option<Self> {
+    /// The terms that find `text`: none for mere punctuation, and usually one. A link is looked for both whole and
+    /// without its codes, since the index has it without them unless its tokens are stale.
+    pub fn spellings(text: &str, prefix: bool) -> Vec<Self> {
+        let mut spellings = vec![text];
+        let shortened = without_link_codes(text);
+        if shortened != text {
+            spellings.push(&shortened);
+        }
+        spellings.into_iter().filter_map(|spelling| Self::new(spelling, prefix)).collect()
+    }
+
+    fn new(word: &str, mut prefix: bool) -> Option<Self> {
         let mut tokens = tokens(&fold(word));
         let last = tokens.chars().next_back()?;
         if class(last) == Class::Unspaced {
@@ -94,6 +107,11 @@ impl Term {
             }
         }
         Some(Self { tokens, prefix })
+    }
+
+    /// Whether it occurs in these tokens, which are joined by spaces.
+    pub fn is_in(&self, tokens: &str) -> bool {
+        format!(" {tokens} ").contains(&format!(" {}{}", self.tokens, if self.prefix { "" } else { " " }))
     }
 
     /// As FTS5 reads it. Tokens hold no ASCII punctuation, so quoting them is safe.
@@ -129,6 +147,11 @@ mod tests {
             (r#"("a b" OR "c d") (-e) f NOT g"#, r#"("a b" OR "c d") AND ("f")"#, r#"("e" OR "g")"#),
             ("a -(b OR c) d AND NOT (e f)", r#"("a") AND ("d")"#, r#"("b" OR "c" OR "e" OR "f")"#),
             ("a,b 1,284.50 領収、請求", r#"("a") AND ("b") AND ("1 284 50") AND ("領収") AND ("請求")"#, ""),
+            (
+                "http://a.example/x7Kp2Qz9bLm4Tn8Vw3Rd6Yh1/b",
+                r#"("http a example x7kp2qz9blm4tn8vw3rd6yh1 b" OR "http a example b")"#,
+                "",
+            ),
             ("NOT SPAM", r#"("not") AND ("spam")"#, ""),
         ] {
             let query = Query::parse(text);

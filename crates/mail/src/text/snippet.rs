@@ -24,8 +24,6 @@ impl Query {
     }
 
     fn first_match_end(&self, body: &str) -> Option<usize> {
-        let needles: Vec<_> =
-            self.terms().map(|term| format!(" {}{}", term.tokens, if term.prefix { "" } else { " " })).collect();
         let words: Vec<_> =
             self.terms().filter_map(|term| term.tokens.split(' ').max_by_key(|word| word.len())).collect();
         let matches = |text: &str| {
@@ -34,11 +32,11 @@ impl Query {
             if words.iter().all(|word| word.is_ascii() && !folded.contains(word)) {
                 return false;
             }
-            let tokens = format!(" {} ", tokens(&folded));
-            needles.iter().any(|needle| tokens.contains(needle))
+            let tokens = tokens(&folded);
+            self.terms().any(|term| term.is_in(&tokens))
         };
         // Pieces overlap, so that a match across their border is whole in one of them.
-        let mut starts = (0..body.len()).step_by(PIECE).filter(|_| !needles.is_empty());
+        let mut starts = (0..body.len()).step_by(PIECE).filter(|_| !words.is_empty());
         let (start, piece) = starts.find_map(|start| {
             let (start, end) = (body.floor_char_boundary(start), body.floor_char_boundary(start + PIECE + OVERLAP));
             matches(&body[start..end]).then_some((start, &body[start..end]))

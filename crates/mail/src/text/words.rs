@@ -1,11 +1,16 @@
 //! Folds text and splits it into the tokens of the index.
 //!
-//! FTS5 gets them joined by spaces, and its `ascii` tokenizer leaves them as they are. A change here changes what
-//! stored shadows mean, so it needs a migration.
+//! FTS5 gets them joined by spaces, and its `ascii` tokenizer leaves them as they are.
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+use super::links::without_link_codes;
+
+/// Raise this when [`index_text`] gives other tokens for some text. Stored text is then indexed again. The packed
+/// columns hold folded text too, and only a new download writes those, so a change to [`fold`] needs more than this.
+pub(crate) const TOKENS_VERSION: u32 = 2;
 
 /// Drops the differences that search ignores: letter case, accents, and full or half width.
 pub(crate) fn fold(mut text: &str) -> String {
@@ -91,7 +96,9 @@ pub(super) fn tokens(folded: &str) -> String {
         if class == Class::Unspaced {
             // Japanese and Chinese mailers wrap lines in the middle of words.
             let next = rest.strip_prefix('\n').unwrap_or(rest).chars().next();
-            out.extend(next.filter(|&next| self::class(next) == Class::Unspaced));
+            if let Some(next) = next.filter(|&next| self::class(next) == Class::Unspaced) {
+                out.push(next);
+            }
         }
         in_word = class == Class::Word;
     }
@@ -99,7 +106,7 @@ pub(super) fn tokens(folded: &str) -> String {
 }
 
 pub(crate) fn index_text(text: &str) -> String {
-    tokens(&fold(text))
+    tokens(&fold(&without_link_codes(text)))
 }
 
 #[cfg(test)]

@@ -1,14 +1,14 @@
-//! Counts: of hits by group, of folders, and of what is not in the shadow yet.
+//! Counts: of hits by group, of folders, and of what the queue has still to do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::tallies::{GroupCount, Tallies};
 use super::{Hits, View};
-use crate::shadow::{Column, Span, row};
-use crate::{Folder, Result};
+use crate::Result;
+use crate::shadow::{Column, Folder, row};
 
 #[derive(Debug, Clone)]
 pub enum GroupBy {
@@ -24,11 +24,15 @@ pub struct FolderCount {
     pub unread: u64,
 }
 
-/// Mail that the server has listed and the shadow lacks.
+/// How many messages the queue holds.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Backlog {
+    /// The server has listed these, and the shadow lacks them.
     pub waiting: u32,
+    /// The same, but fetching them has failed.
     pub failed: u32,
+    /// The shadow has these as an older release made them.
+    pub stale: u32,
 }
 
 impl Hits<'_> {
@@ -76,7 +80,7 @@ impl Hits<'_> {
             (date.year(), date.month())
         };
         let mut months = BTreeMap::<_, (u32, u32)>::new();
-        for span in Span::all(self.view.db, &self.matched)? {
+        for span in self.view.sight.spans.holding(&self.matched) {
             let mut dated = span.dated(self.view.db, &self.matched)?;
             dated.sort_unstable();
             let mut rest = dated.as_slice();
@@ -104,8 +108,13 @@ impl View<'_> {
     }
 
     pub fn backlog(&self, folders: &[&Folder]) -> Result<Backlog> {
+        let mut stale = self.sight.stale.any();
+        if !stale.is_empty() {
+            stale &= self.sets(folders)?.members;
+        }
         // On Gmail a message waits under each of its labels, and in All Mail, which then counts for them all.
-        let is_counted = |mailbox| folders.iter().any(|folder| folder.id == mailbox);
+        let ids = BTreeSet::from_iter(folders.iter().map(|folder| folder.id));
+        let is_counted = |mailbox| ids.contains(&mailbox);
         let folders: Vec<_> = folders.iter().filter(|folder| !folder.label_of.is_some_and(is_counted)).collect();
         let sql = if folders.iter().filter(|folder| folder.label_of.is_some()).count() > 1 {
             "SELECT count(*) FILTER (WHERE failures = 0), count(*) FILTER (WHERE failures > 0) FROM (
@@ -117,7 +126,7 @@ impl View<'_> {
              WHERE id IN (SELECT value FROM json_each(?))"
         };
         let ids = serde_json::Value::from_iter(folders.iter().map(|folder| folder.id)).to_string();
-        let backlog = row(self.db, sql, [ids], |row| Ok(Backlog { waiting: row.get(0)?, failed: row.get(1)? }))?;
-        Ok(backlog.unwrap_or_default())
+        let (waiting, failed) = row(self.db, sql, [ids], |row| row.try_into())?.unwrap_or_default();
+        Ok(Backlog { waiting, failed, stale: stale.len() as u32 })
     }
 }

@@ -5,56 +5,39 @@
 //! all hide the same mail, and hidden mail answers exactly as missing mail does.
 
 mod count;
-mod dates;
+mod filtering;
+mod scope;
 mod search;
 mod senders;
+mod sight;
 mod tallies;
 mod thread;
 mod words;
 
+use std::ops::RangeInclusive;
+
 use roaring::RoaringBitmap;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
 pub use count::{Backlog, FolderCount, GroupBy};
+pub use scope::{AccountScope, Scope};
 pub use search::{Filter, Hits, Order};
 pub use tallies::GroupCount;
 
+use self::sight::{KeptSights, Sight, message_with};
 use crate::imap::Role;
-use crate::shadow::{FolderSets, account_state, folders_of, locate, read_body, read_head, row, rows, trash_folders};
-use crate::{AccountState, Error, Fingerprint, Folder, Head, Located, Result, Shadow, find_folder};
-
-#[derive(Debug, Clone, Default)]
-pub struct Scope {
-    pub accounts: Vec<AccountScope>,
-    /// Mail dated before this is hidden.
-    pub since: Option<i64>,
-    /// Addresses, and domains with their subdomains. What the owner wrote to them is hidden too.
-    pub hidden_senders: Vec<String>,
-    /// Whether one-time codes and sign-in links can be read and searched for.
-    pub secrets: bool,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct AccountScope {
-    pub name: String,
-    /// The exact names of the only folders to show, or None for all.
-    pub folders: Option<Vec<String>>,
-    /// The folders that the owner has ticked, as the settings spell them. Empty for all.
-    pub ticked_folders: Vec<String>,
-    /// Addresses that are known to be the owner's. Those in the Sent folder count too.
-    pub own_addresses: Vec<String>,
-    /// These folders are hidden, and so is every other copy of the mail in them.
-    pub trash_folders: Vec<String>,
-    /// Mail that is hidden even before the shadow has seen it arrive in the trash.
-    pub deleted: Vec<Fingerprint>,
-}
+use crate::shadow::{
+    AccountState, Fingerprint, Folder, FolderSets, Head, Located, Shadow, account_state, date_of, find_folder, locate,
+    rows,
+};
+use crate::{Error, Result};
 
 pub struct View<'a> {
+    shadow: &'a Shadow,
     db: &'a Connection,
-    folders: Vec<Folder>,
-    hidden: RoaringBitmap,
-    /// The mail in Junk and Trash, which a folder of all mail does not show.
-    discarded: RoaringBitmap,
+    sight: &'a Sight,
+    /// The mail from before [`Scope::since`].
+    too_old: RoaringBitmap,
     secrets: bool,
 }
 
@@ -76,75 +59,36 @@ pub struct Letter {
 impl Shadow {
     /// Runs `work` on one consistent snapshot of what `scope` allows.
     pub fn view<T>(&self, scope: &Scope, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
-        self.read(|db| work(&View::new(db, scope)?))
+        self.read_keeping(|db, kept: &mut KeptSights| {
+            let sight = kept.of(db, self.stages(), scope)?;
+            let mut view = View { shadow: self, db, sight, too_old: RoaringBitmap::new(), secrets: scope.secrets };
+            if let Some(since) = scope.since {
+                view.too_old = view.dated_in(&view.sets(&view.folders(None))?.members, &(i64::MIN..=since - 1))?;
+            }
+            work(&view)
+        })
     }
 }
 
-impl<'a> View<'a> {
-    fn new(db: &'a Connection, scope: &Scope) -> Result<Self> {
-        let (hidden, discarded) = Default::default();
-        let mut view = Self { db, folders: Vec::new(), hidden, discarded, secrets: scope.secrets };
-        let mut shadowed = Vec::new();
-        for account in &scope.accounts {
-            let folders = folders_of(db, &account.name)?;
-            view.add_account(account, &folders)?;
-            shadowed.extend(folders);
-        }
-        if !scope.hidden_senders.is_empty() {
-            view.hidden |= view.exchanged_with_hidden_senders(scope, &shadowed)?;
-        }
-        if let Some(since) = scope.since {
-            view.hidden |= view.dated_in(&view.sets(&view.folders(None))?.members, &(i64::MIN..=since - 1))?;
-        }
-        Ok(view)
-    }
-
-    /// Adds the account's visible folders, and hides its deleted mail.
-    fn add_account(&mut self, account: &AccountScope, folders: &[Folder]) -> Result<()> {
-        let trash = trash_folders(folders, &account.trash_folders);
-        self.hidden |= members(self.db, trash.iter().copied())?;
-        for fingerprint in &account.deleted {
-            self.hidden.extend(message_with(self.db, &account.name, fingerprint)?);
-        }
-        if folders.iter().any(|folder| folder.role.is_some_and(Role::is_virtual)) {
-            self.discarded |= members(self.db, folders.iter().filter(|f| f.role.is_some_and(Role::is_discard)))?;
-        }
-        let ticked: Vec<_> = account.ticked_folders.iter().filter_map(|name| find_folder(folders, name)).collect();
-        for folder in folders {
-            let is_ticked = account.ticked_folders.is_empty() || ticked.iter().any(|own| own.id == folder.id);
-            let is_granted = account.folders.as_ref().is_none_or(|names| names.contains(&folder.name));
-            if folder.chosen && is_ticked && is_granted && !trash.iter().any(|own| own.id == folder.id) {
-                self.folders.push(folder.clone());
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a message that the server lists in `folder` counts as being there.
-    fn counts_in(&self, folder: &Folder, message: u32) -> bool {
-        !(folder.role.is_some_and(Role::is_virtual) && self.discarded.contains(message))
-    }
-
+impl View<'_> {
     /// The visible messages of these folders together.
     fn sets(&self, folders: &[&Folder]) -> Result<FolderSets> {
-        let mut all = FolderSets::default();
-        for folder in folders {
-            let mut sets = FolderSets::load(self.db, folder.id)?;
-            if folder.role.is_some_and(Role::is_virtual) {
-                sets.remove(&self.discarded);
-            }
-            all.members |= sets.members;
-            all.unread |= sets.unread;
-            all.replied |= sets.replied;
-            all.with_files |= sets.with_files;
-        }
-        all.remove(&self.hidden);
-        Ok(all)
+        let mut sets = self.sight.sets(self.db, folders)?;
+        sets.remove(&self.too_old);
+        Ok(sets)
+    }
+
+    fn hides(&self, message: u32) -> bool {
+        self.sight.hidden.contains(message) || self.too_old.contains(message)
+    }
+
+    fn dated_in(&self, set: &RoaringBitmap, range: &RangeInclusive<i64>) -> Result<RoaringBitmap> {
+        self.sight.spans.dated_in(self.db, set, range)
     }
 
     /// The visible folders, of one account or of all.
     pub fn folders(&self, account: Option<&str>) -> Vec<&Folder> {
-        self.folders.iter().filter(|folder| account.is_none_or(|account| folder.account == account)).collect()
+        self.sight.folders.iter().filter(|folder| account.is_none_or(|account| folder.account == account)).collect()
     }
 
     /// The folders that a search covers: each account's folder of that name, or else all but Junk and Trash.
@@ -166,9 +110,9 @@ impl<'a> View<'a> {
 
     /// The copy that `id` names, unless it is missing or hidden.
     pub fn locate(&self, id: &str) -> Result<Option<Located>> {
-        let place = self.folders.iter().find_map(|folder| Some((folder, folder.uid_of(id)?)));
+        let place = self.sight.folders.iter().find_map(|folder| Some((folder, folder.uid_of(id)?)));
         let mail = place.map_or(Ok(None), |(folder, uid)| locate(self.db, folder, uid))?;
-        Ok(mail.filter(|mail| !self.hidden.contains(mail.message) && self.counts_in(&mail.folder, mail.message)))
+        Ok(mail.filter(|mail| !self.hides(mail.message) && self.sight.counts_in(&mail.folder, mail.message)))
     }
 
     /// Whether any copy of this message is visible. None if the shadow has no copy, whether or not the server does.
@@ -178,9 +122,12 @@ impl<'a> View<'a> {
             rows(self.db, "SELECT folder_id FROM places WHERE message_id = ? AND NOT deleted", [message], |r| {
                 r.get(0)
             })?;
-        let is_in_sight =
-            self.folders.iter().any(|folder| places.contains(&folder.id) && self.counts_in(folder, message));
-        Ok(if self.hidden.contains(message) { Some(false) } else { (!places.is_empty()).then_some(is_in_sight) })
+        let is_in_sight = self
+            .sight
+            .folders
+            .iter()
+            .any(|folder| places.contains(&folder.id) && self.sight.counts_in(folder, message));
+        Ok(if self.hides(message) { Some(false) } else { (!places.is_empty()).then_some(is_in_sight) })
     }
 
     pub fn letter(&self, mail: &Located) -> Result<Letter> {
@@ -188,7 +135,7 @@ impl<'a> View<'a> {
     }
 
     pub fn body(&self, letter: &Letter) -> Result<String> {
-        read_body(self.db, letter.message, self.secrets)
+        self.body_of(letter.message)
     }
 
     /// A message under the id of its most telling copy among `folders`. It is unread while any of those copies is.
@@ -196,7 +143,7 @@ impl<'a> View<'a> {
         let sql = "SELECT folder_id, uid, seen, answered, flagged FROM places
                    WHERE message_id = ? AND NOT deleted ORDER BY folder_id, uid";
         let places: Vec<(i64, u32, bool, bool, bool)> = rows(self.db, sql, [message], |row| row.try_into())?;
-        let folder_with = |id| folders.iter().find(|folder| folder.id == id && self.counts_in(folder, message));
+        let folder_with = |id| folders.iter().find(|folder| folder.id == id && self.sight.counts_in(folder, message));
         let copies: Vec<_> = places.iter().filter_map(|place| Some((folder_with(place.0)?, place))).collect();
         let rank = |role| match role {
             Some(Role::Inbox) => 0,
@@ -206,7 +153,7 @@ impl<'a> View<'a> {
             Some(_) => 4,
         };
         let (folder, (_, uid, ..)) = copies.iter().min_by_key(|(folder, _)| rank(folder.role)).ok_or(Error::Gone)?;
-        let (head, date) = read_head(self.db, message, self.secrets)?;
+        let (head, date) = (self.head_of(message)?, date_of(self.db, message)?);
         Ok(Letter {
             id: folder.mail_id(*uid),
             account: folder.account.clone(),
@@ -219,18 +166,4 @@ impl<'a> View<'a> {
             message,
         })
     }
-}
-
-/// All the messages in these folders, hidden or not.
-fn members<'f>(db: &Connection, folders: impl IntoIterator<Item = &'f Folder>) -> Result<RoaringBitmap> {
-    let mut members = RoaringBitmap::new();
-    for folder in folders {
-        members |= FolderSets::load(db, folder.id)?.members;
-    }
-    Ok(members)
-}
-
-fn message_with(db: &Connection, account: &str, fingerprint: &Fingerprint) -> Result<Option<u32>> {
-    let sql = "SELECT m.id FROM accounts a JOIN messages m ON account_id = a.id WHERE name = ? AND fingerprint = ?";
-    row(db, sql, params![account, fingerprint], |row| row.get(0))
 }

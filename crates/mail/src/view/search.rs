@@ -4,9 +4,9 @@ use roaring::RoaringBitmap;
 
 use super::{Letter, View};
 use crate::imap::Role;
-use crate::shadow::{Column, rows};
-use crate::text::fold;
-use crate::{Folder, Query, Result};
+use crate::shadow::{Column, Folder, Within};
+use crate::text::{Query, fold};
+use crate::{Result, bitmap};
 
 /// Every part that is set must hold.
 #[derive(Debug, Clone, Default)]
@@ -61,9 +61,9 @@ impl<'a> View<'a> {
                 None => {}
             }
         }
-        for (query, column) in [(&filter.query, None), (&filter.body, Some("body"))] {
+        for (query, within) in [(&filter.query, Within::Anywhere), (&filter.body, Within::Body)] {
             if let Some(query) = query {
-                matched = self.matching(matched, query, column)?;
+                matched = self.matching(matched, query, within)?;
             }
         }
         if filter.from.or(filter.to).is_some() {
@@ -74,22 +74,32 @@ impl<'a> View<'a> {
                 matched = column.containing(self.db, &matched, &fold(text))?;
             }
         }
-        if let Some(text) = filter.subject.as_deref().map(fold) {
-            let sql = "SELECT message_id FROM originals WHERE ? AND instr(subject_key, ?)";
-            let in_originals: RoaringBitmap = rows(self.db, sql, (self.secrets, &text), |row| row.get::<_, u32>(0))?;
-            matched &= Column::Subject.containing(self.db, &matched, &text)? | in_originals;
+        if let Some(text) = &filter.subject {
+            matched = self.with_subject(&matched, &fold(text))?;
         }
         if let Some((account, address)) = &filter.sent_by {
             let mut sent = self.folders(Some(account));
             sent.retain(|folder| folder.role == Some(Role::Sent));
             let (address, mut from_address) = (address.to_lowercase(), RoaringBitmap::new());
             Column::Address.scan(self.db, &matched, |id, own| {
-                from_address.extend((own == address.as_bytes()).then_some(id));
+                if own == address.as_bytes() {
+                    from_address.insert(id);
+                }
             })?;
             matched &= self.sets(&sent)?.members | from_address;
         }
         let query = filter.query.clone().filter(|query| !query.groups.is_empty());
         Ok(Hits { view: self, folders, matched, unread: sets.unread, query })
+    }
+
+    /// The messages in `set` whose folded subject contains `part`.
+    fn with_subject(&self, set: &RoaringBitmap, part: &str) -> Result<RoaringBitmap> {
+        let mut found = Column::Subject.containing(self.db, set, part)?;
+        if self.secrets {
+            let sql = "SELECT bitmap(message_id) FROM originals WHERE instr(subject_key, ?)";
+            found |= bitmap::select(self.db, sql, [part])? & set;
+        }
+        self.confirmed(found, |document| fold(&document.head.subject).contains(part))
     }
 }
 
@@ -99,12 +109,13 @@ impl Hits<'_> {
     }
 
     pub fn page(&self, order: Order, offset: usize, limit: usize) -> Result<Vec<Letter>> {
+        let newest = |count| self.view.sight.spans.newest(self.view.db, &self.matched, count);
         let ordered = match (order, &self.query) {
-            (Order::Oldest, _) => self.view.by_date(&self.matched)?,
+            (Order::Oldest, _) => newest(usize::MAX)?.into_iter().rev().collect(),
             (Order::Relevance, Some(query)) => {
                 self.view.by_relevance(query, &self.matched, &self.view.sets(&self.folders)?.members)?
             }
-            _ => self.view.newest(&self.matched, offset.saturating_add(limit))?,
+            _ => newest(offset.saturating_add(limit))?,
         };
         ordered
             .into_iter()

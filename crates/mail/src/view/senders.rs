@@ -5,61 +5,64 @@
 use std::collections::{BTreeMap, HashSet};
 
 use roaring::RoaringBitmap;
+use rusqlite::Connection;
 
-use super::{Scope, View, members};
+use super::scope::Scope;
 use crate::imap::Role;
-use crate::shadow::{Column, rows, sender_key};
+use crate::shadow::{Column, Folder, members, sender_key};
 use crate::text::fold;
-use crate::{Folder, Result};
+use crate::{Result, bitmap};
 
 /// The messages whose From address is, or is under, the key `?1`.
 const FROM_KEY: &str = "senders.key BETWEEN ?1 AND ?1 || char(1114111)";
 
-impl View<'_> {
-    /// `folders` are all those of the scope's accounts, visible or not.
-    pub(super) fn exchanged_with_hidden_senders(&self, scope: &Scope, folders: &[Folder]) -> Result<RoaringBitmap> {
-        let (mut theirs, mut answers) = (RoaringBitmap::new(), RoaringBitmap::new());
-        // An answer may go to a Reply-To address elsewhere, so it is also known by the message that it refers to.
-        let answers_sql = format!(
-            "SELECT answer.message_id FROM senders
-             JOIN links asked ON asked.message_id = senders.message_id AND asked.own
-             JOIN links answer ON answer.key = asked.key AND NOT answer.own WHERE {FROM_KEY}"
-        );
-        for sender in &scope.hidden_senders {
-            theirs |= self.sent_from(sender)?;
-            answers |= rows::<u32, RoaringBitmap>(self.db, &answers_sql, [sender_key(sender)], |row| row.get(0))?;
+/// `folders` are all those of the scope's accounts, visible or not.
+pub(super) fn exchanged_with_hidden_senders(
+    db: &Connection,
+    scope: &Scope,
+    folders: &[Folder],
+) -> Result<RoaringBitmap> {
+    let (mut theirs, mut answers) = (RoaringBitmap::new(), RoaringBitmap::new());
+    // An answer may go to a Reply-To address elsewhere, so it is also known by the message that it refers to.
+    let answers_sql = format!(
+        "SELECT bitmap(answer.message_id) FROM senders
+         JOIN links asked ON asked.message_id = senders.message_id AND asked.own
+         JOIN links answer ON answer.key = asked.key AND NOT answer.own WHERE {FROM_KEY}"
+    );
+    for sender in &scope.hidden_senders {
+        theirs |= sent_from(db, sender)?;
+        answers |= bitmap::select(db, &answers_sql, [sender_key(sender)])?;
+    }
+    let owners = written_by_owner(db, scope, folders)?;
+    let rules = scope.hidden_senders.iter().flat_map(|sender| spellings(sender)).collect();
+    Column::Recipients.scan(db, &owners, |message, recipients| {
+        if names_any(&String::from_utf8_lossy(recipients), &rules) {
+            answers.insert(message);
         }
-        let owners = self.written_by_owner(scope, folders)?;
-        let rules = scope.hidden_senders.iter().flat_map(|sender| spellings(sender)).collect();
-        Column::Recipients.scan(self.db, &owners, |message, recipients| {
-            if names_any(&String::from_utf8_lossy(recipients), &rules) {
-                answers.insert(message);
-            }
-        })?;
-        Ok(theirs | (answers & owners))
-    }
+    })?;
+    Ok(theirs | (answers & owners))
+}
 
-    fn sent_from(&self, address_or_domain: &str) -> Result<RoaringBitmap> {
-        let sql = format!("SELECT message_id FROM senders WHERE {FROM_KEY}");
-        rows(self.db, &sql, [sender_key(address_or_domain)], |row| row.get::<_, u32>(0))
-    }
+fn sent_from(db: &Connection, address_or_domain: &str) -> Result<RoaringBitmap> {
+    let sql = format!("SELECT bitmap(message_id) FROM senders WHERE {FROM_KEY}");
+    bitmap::select(db, &sql, [sender_key(address_or_domain)])
+}
 
-    /// The mail in Sent and Drafts, and all other mail from the owner's addresses.
-    fn written_by_owner(&self, scope: &Scope, folders: &[Folder]) -> Result<RoaringBitmap> {
-        let is_outgoing = |folder: &&Folder| matches!(folder.role, Some(Role::Sent | Role::Drafts));
-        let mut written = members(self.db, folders.iter().filter(is_outgoing))?;
-        let mut senders = BTreeMap::new();
-        Column::Address.scan(self.db, &written, |_, address| {
-            if !senders.contains_key(address) {
-                senders.insert(address.to_vec(), String::from_utf8_lossy(address).into_owned());
-            }
-        })?;
-        let known = scope.accounts.iter().flat_map(|account| &account.own_addresses);
-        for address in known.chain(senders.values()).filter(|address| address.contains('@')) {
-            written |= self.sent_from(address)?;
+/// The mail in Sent and Drafts, and all other mail from the owner's addresses.
+fn written_by_owner(db: &Connection, scope: &Scope, folders: &[Folder]) -> Result<RoaringBitmap> {
+    let is_outgoing = |folder: &&Folder| matches!(folder.role, Some(Role::Sent | Role::Drafts));
+    let mut written = members(db, folders.iter().filter(is_outgoing))?;
+    let mut senders = BTreeMap::new();
+    Column::Address.scan(db, &written, |_, address| {
+        if !senders.contains_key(address) {
+            senders.insert(address.to_vec(), String::from_utf8_lossy(address).into_owned());
         }
-        Ok(written)
+    })?;
+    let known = scope.accounts.iter().flat_map(|account| &account.own_addresses);
+    for address in known.chain(senders.values()).filter(|address| address.contains('@')) {
+        written |= sent_from(db, address)?;
     }
+    Ok(written)
 }
 
 /// A hidden address or domain as folded recipients may spell it: with its domain in Unicode, or in Punycode.

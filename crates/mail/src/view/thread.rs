@@ -8,14 +8,14 @@ use std::collections::BTreeSet;
 use roaring::RoaringBitmap;
 
 use super::{Hits, View};
-use crate::shadow::rows;
-use crate::{Located, Result};
+use crate::Result;
+use crate::shadow::{Located, rows};
 
 impl<'a> View<'a> {
     pub fn thread(&'a self, mail: &Located) -> Result<Hits<'a>> {
         let mut folders = self.searched_folders(None, None);
         if !folders.iter().any(|folder| folder.id == mail.folder.id) {
-            folders.extend(self.folders.iter().find(|folder| folder.id == mail.folder.id));
+            folders.extend(self.sight.folders.iter().filter(|folder| folder.id == mail.folder.id));
         }
         let sets = self.sets(&folders)?;
         let mut matched = RoaringBitmap::from([mail.message]);

@@ -6,36 +6,48 @@ use std::ops::Range;
 use roaring::RoaringBitmap;
 
 use super::View;
-use crate::shadow::{Index, row, rows};
-use crate::text::{Term, probes};
-use crate::{Query, Result};
+use crate::Result;
+use crate::shadow::{Document, Index, Within, row, rows};
+use crate::text::{Query, Term, probes};
+
+/// FTS5 finds words that must all occur faster together than apart, since a rare one lets it skip through a common
+/// one. But it holds all the hits of each prefix in memory, so it gets only this many terms at a time.
+const TERMS_AT_A_TIME: usize = 4;
 
 impl View<'_> {
-    /// The messages in `set` that match `query`, in `column` if one is named.
-    pub(super) fn matching(
-        &self,
-        mut set: RoaringBitmap,
-        query: &Query,
-        column: Option<&str>,
-    ) -> Result<RoaringBitmap> {
+    /// The messages in `set` that match `query`.
+    pub(super) fn matching(&self, mut set: RoaringBitmap, query: &Query, within: Within) -> Result<RoaringBitmap> {
         if query.is_empty() {
             set.clear();
         }
-        for group in &query.groups {
-            set = self.with_any(&set, group, column)?;
+        let (required, choices): (Vec<_>, Vec<_>) = query.groups.iter().partition(|group| group.len() == 1);
+        for terms in Vec::from_iter(required.into_iter().flatten()).chunks(TERMS_AT_A_TIME) {
+            set = self.with_all(&set, terms, within)?;
         }
-        set -= self.with_any(&set, &query.without, column)?;
+        for terms in choices {
+            set = self.with_any(&set, terms, within)?;
+        }
+        set -= self.with_any(&set, &query.without, within)?;
         Ok(set)
     }
 
-    fn with_any(&self, set: &RoaringBitmap, terms: &[Term], column: Option<&str>) -> Result<RoaringBitmap> {
+    fn with_any(&self, set: &RoaringBitmap, terms: &[Term], within: Within) -> Result<RoaringBitmap> {
         let mut found = RoaringBitmap::new();
-        for index in self.indexes() {
-            for term in terms {
-                found |= index.find(self.db, term, column, set)?;
-            }
+        for term in terms {
+            found |= self.with_all(set, &[term], within)?;
         }
         Ok(found)
+    }
+
+    fn with_all(&self, set: &RoaringBitmap, terms: &[&Term], within: Within) -> Result<RoaringBitmap> {
+        let mut found = RoaringBitmap::new();
+        if set.is_empty() {
+            return Ok(found);
+        }
+        for index in self.indexes() {
+            found |= index.having_all(self.db, terms, within)?;
+        }
+        self.confirmed(found & set, |document| has_all(document, terms, within))
     }
 
     /// Orders `matched` by BM25, with a word in the subject worth five in the body.
@@ -53,11 +65,14 @@ impl View<'_> {
         for term in query.terms() {
             let sql = "SELECT -bm25(words, 5, 1, 2), rowid FROM words WHERE words MATCH ?";
             let found: Vec<(f64, u32)> = rows(self.db, sql, [term.expression()], |row| row.try_into())?;
-            let odds = |all: f64, having: usize| (all - having as f64 + 0.5) / (having as f64 + 0.5);
-            let theirs = Some(odds(stored, found.len()).ln()).filter(|weight| *weight > 0.0).unwrap_or(1e-6);
-            let ours = odds(searched.len() as f64, found.iter().filter(|(_, id)| searched.contains(*id)).count());
-            for (score, id) in found {
-                scores.entry(id).and_modify(|sum| *sum += score / theirs * ours.ln_1p());
+            let having = RoaringBitmap::from_iter(found.iter().map(|(_, id)| *id)) & searched;
+            let having = self.confirmed(having, |document| has_all(document, &[term], Within::Anywhere))?;
+            let odds = |all: f64, having: f64| (all - having + 0.5) / (having + 0.5);
+            let fts5_weight =
+                Some(odds(stored, found.len() as f64).ln()).filter(|weight| *weight > 0.0).unwrap_or(1e-6);
+            let own_weight = odds(searched.len() as f64, having.len() as f64).ln_1p();
+            for (score, id) in found.into_iter().filter(|(_, id)| having.contains(*id)) {
+                scores.entry(id).and_modify(|sum| *sum += score / fts5_weight * own_weight);
             }
         }
         // Rounding keeps the order of equals from hanging on the last bits of that division.
@@ -70,11 +85,11 @@ impl View<'_> {
     pub fn passages(&self, text: &str) -> Result<Vec<String>> {
         let mut found = Vec::<Range<usize>>::new();
         for probe in probes(text) {
-            let Some(phrase) = Term::new(&text[probe.clone()], false).map(|term| term.expression()) else { continue };
             let mut occurs = false;
-            for Index(index) in self.indexes() {
-                let sql = format!("SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1");
-                occurs = occurs || row(self.db, &sql, [&phrase], |_| Ok(()))?.is_some();
+            for term in Term::spellings(&text[probe.clone()], false) {
+                for index in self.indexes() {
+                    occurs = occurs || index.holds(self.db, &term)?;
+                }
             }
             match found.last_mut() {
                 _ if !occurs => {}
@@ -86,6 +101,13 @@ impl View<'_> {
     }
 
     fn indexes(&self) -> &'static [Index] {
-        if self.secrets { &[Index("words"), Index("original_words")] } else { &[Index("words")] }
+        if self.secrets { &[Index::Filtered, Index::Originals] } else { &[Index::Filtered] }
     }
+}
+
+/// Answers for one document as the index would.
+fn has_all(document: &Document, terms: &[&Term], within: Within) -> bool {
+    let [subject, body, other] = document.tokens();
+    let is_elsewhere = |term: &Term| within == Within::Anywhere && (term.is_in(&subject) || term.is_in(&other));
+    terms.iter().all(|term| term.is_in(&body) || is_elsewhere(term))
 }

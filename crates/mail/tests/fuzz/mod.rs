@@ -36,7 +36,7 @@ fn queries() {
         let found = query.groups.iter().all(|group| group.iter().any(finds));
         assert!(found || text.contains(['"', '＂', '“', '”', '„']), "{:?}", query.groups);
         query.terms().chain(&query.without).for_each(|term| _ = finds(term));
-        assert!(Term::new(&text, false).is_none_or(|phrase| finds(&phrase)));
+        assert!(Term::spellings(&text, false).last().is_none_or(finds));
         assert!(query.snippet(&text).chars().count() <= 202);
     });
 }

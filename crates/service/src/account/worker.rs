@@ -48,8 +48,15 @@ async fn restart_after_panics<Work: Future<Output = ()>>(work: impl Fn() -> Work
 
 async fn run(around: Surroundings, account: Arc<Account>) {
     let live = around.mode != Mode::Command;
-    let mut worker =
-        Worker { around, account, live, watchers: Watchers::new(), next_poll: Instant::now(), failures: 0 };
+    let mut worker = Worker {
+        around,
+        account,
+        live,
+        watchers: Watchers::new(),
+        next_poll: Instant::now(),
+        failures: 0,
+        owes_redo: false,
+    };
     loop {
         tokio::select! {
             () = worker.step() => {}
@@ -74,6 +81,8 @@ struct Worker {
     watchers: Watchers,
     next_poll: Instant,
     failures: u32,
+    /// Whether a failed pass has left undone the part of the queue that needs no server.
+    owes_redo: bool,
 }
 
 impl Worker {
@@ -93,6 +102,7 @@ impl Worker {
             Err(problem) => tracing::warn!(account = account.config.id, "{problem}"),
         }
         self.failures = if outcome.is_ok() { 0 } else { self.failures + 1 };
+        self.owes_redo = self.live && outcome.is_err();
         if outcome.is_err() {
             self.next_poll = Instant::now() + backoff(self.failures);
         }
@@ -125,6 +135,12 @@ impl Worker {
             tokio::select! {
                 () = self.account.wake.notified() => {}
                 () = sleep_until(self.next_poll), if polling => {}
+                redone = self.account.syncer.redo_from_stored_text(|| false), if self.owes_redo => {
+                    self.owes_redo = false;
+                    if let Err(error) = redone {
+                        tracing::warn!(account = self.account.config.id, "older mail was not brought up to date: {error}");
+                    }
+                }
             }
         }
     }
@@ -159,10 +175,10 @@ impl Worker {
         }
         let poll = self.live.then_some(self.next_poll);
         let urgent = || lock(&account.asked).depth.is_some() || poll.is_some_and(|at| at <= Instant::now());
-        let ended = pass.finish(urgent).await?;
+        let ended = pass.finish(&urgent).await?;
         account.reconcile(before, &account.syncer.turn().await).await?;
         blocking_on(&self.around.saved_files, |files| files.withdraw()).await?;
-        Ok(ended)
+        Ok(account.syncer.catch_up(&login, depth, ended, urgent).await?)
     }
 
     /// A watcher ends where there is nothing to watch, and a full pass gives it another try.

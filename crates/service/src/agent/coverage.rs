@@ -84,6 +84,11 @@ pub(super) fn coverage(view: &View<'_>, accounts: &[&Facts], searched: &[&Folder
             let note = "Some mail has not been fetched yet. The newest comes first.";
             gap("syncing", Some(backlog.waiting).filter(|_| !unlisted), note.into());
         }
+        if backlog.stale > 0 {
+            let note = "Postern is bringing older mail up to date after an upgrade, newest first. That mail can be \
+                        searched and read, but a search may miss details that only the new release finds.";
+            gap("updating", Some(backlog.stale), note.into());
+        }
         if backlog.failed > 0 {
             gap(
                 "unreadable",

@@ -1,6 +1,6 @@
 //! `postern query`: the owner's search. It reads the databases directly, so it needs no service and waits for none.
 
-use postern_mail::{Order, Query, Shadow};
+use postern_mail::{Order, Query, STAGES, Shadow};
 
 use super::args::{Filters, Place};
 use super::coverage::Facts;
@@ -40,7 +40,7 @@ pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<
         let message = format!("There is no Postern database at {}. Run `postern sync` first.", paths.shadow.display());
         return Err(Problem::new(Code::NotFound, message));
     }
-    let (shadow, state) = (Shadow::open(&paths.shadow)?, State::open(&paths.state)?);
+    let (shadow, state) = (Shadow::open(&paths.shadow, STAGES)?, State::open(&paths.state)?);
     let mut accounts: Vec<_> =
         config.file.accounts.iter().map(|own| Facts::new(&shadow, own, None, None)).collect::<Result<_>>()?;
     guard::bind_old_rows(&shadow, &state, &config)?;

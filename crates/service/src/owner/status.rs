@@ -52,6 +52,7 @@ fn account_view(parts: &Parts, account: &Account, deleting: bool) -> Result<Acco
             synced,
             total: synced + backlog.waiting + backlog.failed,
             unreadable: backlog.failed,
+            updating: backlog.stale,
             last_sync: view.account_state(&config.id)?.last_sync.map(utc),
             fault,
             trash_folder: config.trash_folder.clone(),

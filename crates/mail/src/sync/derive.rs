@@ -1,0 +1,112 @@
+//! Turns a download into what the shadow stores. This is the one place where the sync calls `postern_content`.
+
+use std::panic::catch_unwind;
+
+use postern_content::Address;
+
+use crate::imap::{Download, stamp};
+use crate::shadow::{Attachment, Derived, Document, Fingerprint, Head, Stages, Text, WantedPlace};
+
+const DAY: i64 = 86_400;
+/// 1980. Earlier dates come from clocks that were never set.
+const EARLIEST: i64 = 315_532_800;
+const UNFILTERED_NOTICE: &str = "[Postern withheld this text, because it could not check it for sign-in secrets.]";
+
+/// The stages of this release, with which a shadow is opened.
+pub const STAGES: Stages = Stages {
+    parser_version: postern_content::PARSER_VERSION,
+    filter_version: postern_content::FILTER_VERSION,
+    withhold,
+};
+
+pub(super) fn derive(download: &Download, place: &WantedPlace, now: i64) -> Derived {
+    let message = postern_content::parse(&download.raw);
+    let list = |addresses: &[Address]| addresses.iter().map(Address::to_string).collect::<Vec<_>>().join(", ");
+    let attachments = message.attachments.into_iter().map(|attachment| {
+        let omitted = download.omitted.iter().find(|(offset, _)| *offset == attachment.offset);
+        let size_bytes = omitted.map_or(attachment.size_bytes, |(_, size)| *size);
+        Attachment { filename: attachment.filename, content_type: attachment.content_type, size_bytes }
+    });
+    let head = Head {
+        subject: message.subject,
+        sender: list(&message.from),
+        to: list(&message.to),
+        cc: list(&message.cc),
+        bcc: list(&message.bcc),
+        attachments: attachments.collect(),
+        hidden_removed: message.hidden_removed,
+        secrets_withheld: false,
+        cut: download.cut,
+    };
+    Derived {
+        fingerprint: fingerprint(download),
+        stamp: stamp(&download.raw),
+        date: believable_date(message.date, believable_arrival(place, now)),
+        from: message.from.iter().map(|from| address_of(from).to_owned()).collect(),
+        message_id: message.message_id,
+        references: message.references,
+        document: Document::filtered(head, message.body, withhold),
+    }
+}
+
+/// Searches and the queue run the filter too. A text on which it panics is withheld whole, and stops neither.
+fn withhold(subject: &str, body: &str) -> Option<Text> {
+    match catch_unwind(|| postern_content::withhold_secrets(subject, body)) {
+        Ok(withheld) => withheld.map(|text| Text { subject: text.subject, body: text.body }),
+        Err(_) => Some(Text { subject: UNFILTERED_NOTICE.into(), body: UNFILTERED_NOTICE.into() }),
+    }
+}
+
+/// `state.db` names messages by this, so the way it is worked out must never change.
+fn fingerprint(download: &Download) -> Fingerprint {
+    let mut hasher = blake3::Hasher::new();
+    if let Some(id) = download.gmail_id {
+        hasher.update(&id.to_le_bytes());
+    } else {
+        hasher.update(&download.raw);
+        for (_, size) in &download.omitted {
+            hasher.update(&size.to_le_bytes());
+        }
+    }
+    let hash = hasher.finalize();
+    std::array::from_fn(|index| hash.as_bytes()[index])
+}
+
+/// Some mailers quote or encode the whole From field, which leaves the address in the name.
+fn address_of(from: &Address) -> &str {
+    let in_name = || from.name.split([' ', '<', '>', '(', ')', '"', '\'']).rfind(|word| word.contains('@'));
+    if from.address.contains('@') { &from.address } else { in_name().unwrap_or(&from.address) }
+}
+
+/// When the server says that the message arrived. Where that is absurd, the time of its first download stands in.
+fn believable_arrival(place: &WantedPlace, now: i64) -> i64 {
+    if (EARLIEST..=now + DAY).contains(&place.arrived) { place.arrived } else { place.known_date.unwrap_or(now) }
+}
+
+/// The Date header, unless it is missing, from before mail existed, or well after the message arrived.
+fn believable_date(date: Option<i64>, arrived: i64) -> i64 {
+    date.filter(|date| (EARLIEST..=arrived + 2 * DAY).contains(date)).unwrap_or(arrived)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_absurd_date_gives_way_to_the_arrival() {
+        let (arrived, now) = (1_500_000_000, 1_800_000_000);
+        for (date, arrived, known_date, expected) in [
+            (Some(1_400_000_000), arrived, None, 1_400_000_000),
+            (Some(arrived + DAY), arrived, None, arrived + DAY),
+            (Some(arrived + 400 * DAY), arrived, None, arrived),
+            (Some(0), arrived, None, arrived),
+            (None, arrived, None, arrived),
+            (Some(1_400_000_000), 0, None, 1_400_000_000),
+            (None, 0, None, now),
+            (None, 0, Some(1_700_000_000), 1_700_000_000),
+        ] {
+            let place = WantedPlace { mailbox_id: 1, uid: 1, size: 1, arrived, known_date };
+            assert_eq!(believable_date(date, believable_arrival(&place, now)), expected);
+        }
+    }
+}

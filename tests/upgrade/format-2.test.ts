@@ -1,0 +1,137 @@
+/** A home that release 0.1.0 made loses nothing in the upgrade, and is then brought up to date. */
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { describe, expect, test } from "vitest";
+import { startHub } from "../forum/hub/index.ts";
+import { connectHttp, createHome, Program, programPath, startDovecot, type Home } from "../support/index.ts";
+import { expectSameAnswers, updating } from "./answers.ts";
+import { CLIENTS, ownersView, releasedAnswers, unpackOldHome } from "./old-home.ts";
+import { addOldMailboxes, CODE, LINK, LINK_CODE, oldConfig, TRASH, TRASHED, WAITING } from "./old-mail.ts";
+
+/** The old home, and its server as it was then. The server is stopped. */
+async function start() {
+  const [server, hub] = [await startDovecot(), await startHub()];
+  const mailboxes = await addOldMailboxes(server);
+  for (const uid of TRASHED) await mailboxes.work.move("INBOX", uid, TRASH);
+  await server.stop();
+  const config = oldConfig(mailboxes, hub.url);
+  const oldHome = () => {
+    const home = createHome(config);
+    unpackOldHome(home, hub.url);
+    return home;
+  };
+  return { server, hub, work: mailboxes.work, config, oldHome, home: oldHome(), released: releasedAnswers(hub.url) };
+}
+
+type Started = Awaited<ReturnType<typeof start>>;
+
+async function expectNothingLost({ home, released }: Started): Promise<void> {
+  expect(await ownersView(home)).toMatchObject(released.owner);
+  const { url } = await home.serveHttp();
+  for (const [index, name] of CLIENTS.entries()) {
+    const assistant = await connectHttp(url, released.owner.tokens[index]);
+    expect((await assistant.search({ include_body: true })).results, name).toMatchObject(released.mail[name]);
+  }
+  expect(readFileSync(join(home.dir, released.savedFile), "utf8")).toBe("Build a pier.");
+  expect(existsSync(join(home.dir, "shadow.db.damaged"))).toBe(false);
+}
+
+test("every id, grant, token, trash entry, request and activity row is there, and search works offline", async () => {
+  const started = await start();
+  const { trash, requests, activity } = started.released.owner;
+  expect([trash.length, requests.length, activity.length]).toEqual([2, 2, 9]);
+  await expectNothingLost(started);
+
+  const assistant = await started.home.connectShim();
+  expect(await assistant.subjects({ query: "harbour cruise" })).toEqual(["Offer three"]);
+  expect(await assistant.subjects({ query: "請求書" })).toEqual(["請求書"]);
+  expect(await assistant.subjects({ query: LINK })).toEqual(["Spring"]);
+  expect(await assistant.subjects({ query: CODE })).toEqual([]);
+  expect(await assistant.call("get_thread", { email_id: "work:INBOX:1" })).toMatchObject({ total_count: 2 });
+});
+
+test("the queue redoes the tokens offline, and then fetches again only the mail that may have a Bcc", async () => {
+  const { server, home, work, config, released } = await start();
+  const assistant = await home.connect();
+  const noBank = await home.connectShim("--client", "no-bank");
+  await expect.poll(() => updating(assistant), { timeout: 60_000 }).toBe(4);
+  expect((await home.status()).map((account) => account.updating)).toEqual([4, 0]);
+  expect(await assistant.subjects({ query: LINK_CODE })).toEqual([]);
+  expect(await assistant.subjects({ query: "click.garden.example tulips" })).toEqual(["Spring"]);
+  expect(await assistant.subjects({ recipient: "adviser@bank.example" })).toEqual([]);
+
+  await server.start();
+  await home.sync();
+  const fetched = work.commands().flatMap((command) => /^UID FETCH (\S+) .*BODY\.PEEK\[\]/.exec(command)?.[1] ?? []);
+  expect(fetched.sort()).toEqual(["1:2", "2", "8"]);
+  expect(await assistant.find({ recipient: "adviser@bank.example" })).toMatchObject({ id: "work:Sent:2" });
+  expect(await noBank.subjects()).not.toContain("Loan");
+  expect(existsSync(join(home.dir, released.savedFile))).toBe(true);
+
+  const freshHome = createHome(config);
+  const fresh = await freshHome.connect();
+  await freshHome.sync();
+  const queries = ["harbour", LINK, LINK_CODE, CODE, "carol", "guests"].map((query) => ({ query }));
+  await expectSameAnswers(assistant, fresh, [...queries, { recipient: "example" }, { has_attachments: true }]);
+});
+
+test("the waiting delete and post can be approved, and the deleted mail restored", async () => {
+  const { server, hub, home, work, released } = await start();
+  await server.start();
+  await home.sync();
+  for (const { id } of released.owner.requests) await home.json("approvals", "approve", String(id));
+  expect(hub.channels.everything().map(({ payload }) => payload)).toMatchObject([
+    { insight: "The pier opens in May." },
+  ]);
+  expect(await work.subjects(TRASH)).toEqual(["Offer one", "Offer two", "Offer three"]);
+  expect((await work.list("INBOX")).map(({ uid }) => uid)).not.toContain(WAITING);
+
+  expect(await home.json("trash", "restore", "--batch", "1")).toHaveLength(3);
+  expect(await (await home.connect()).subjects({ query: "cruise", folder: "INBOX" })).toHaveLength(3);
+});
+
+// A write past the limit on a file's size kills the program with SIGXFSZ, in the middle of a commit. With that signal
+// ignored, the write fails as one on a full disk does.
+describe.each([
+  { fault: "a kill", trap: "", outcome: { code: null } },
+  { fault: "a full disk", trap: 'trap "" XFSZ;', outcome: { code: 1, stderr: expect.stringContaining("free space") } },
+])("$fault", ({ trap, outcome }) => {
+  /** Opens the databases with ever more room until `file` is upgraded, and returns the number of tries that failed. */
+  async function upgradeInSteps(home: Home, file: string): Promise<number> {
+    for (let failures = 0; ; failures++) {
+      const script = `${trap} exec prlimit --core=0 --fsize=${failures * 6000}: "$0" trash list`;
+      const ended = await new Program("sh", ["-c", script, programPath("postern")], { env: home.env }).finished;
+      if (formatOf(home, file) === 2) return failures;
+      expect(ended).toMatchObject(outcome);
+    }
+  }
+
+  test("at any point of the shadow's upgrade loses nothing", async () => {
+    const started = await start();
+    expect(await upgradeInSteps(started.home, "shadow.db")).toBeGreaterThan(6);
+    await expectNothingLost(started);
+  });
+
+  test("at any point of the upgrade of state.db loses nothing", async () => {
+    const started = await start();
+    // The shadow is upgraded first, so it would always meet the limit first.
+    const other = started.oldHome();
+    await other.trash();
+    cpSync(join(other.dir, "shadow.db"), join(started.home.dir, "shadow.db"));
+    expect(await upgradeInSteps(started.home, "state.db")).toBeGreaterThan(6);
+    await expectNothingLost(started);
+  });
+});
+
+/** It reads a copy, so that what a kill has left behind is there for Postern to meet. */
+function formatOf(home: Home, file: string): unknown {
+  const copy = join(createHome().dir, file);
+  for (const suffix of ["", "-wal"]) {
+    if (existsSync(join(home.dir, file + suffix))) cpSync(join(home.dir, file + suffix), copy + suffix);
+  }
+  const db = new DatabaseSync(copy);
+  const version = db.prepare("PRAGMA user_version").get()?.user_version;
+  db.close();
+  return version;
+}
