@@ -41,7 +41,7 @@ pub(crate) struct Trashed {
 pub(crate) struct BeforeSync {
     /// The last entry whose move had ended, so that the sync has seen its effect.
     last_entry: i64,
-    folder_names: BTreeSet<String>,
+    folders: BTreeSet<FolderMark>,
 }
 
 impl Journal {
@@ -52,8 +52,8 @@ impl Journal {
 
     /// To be called while no move is under way.
     pub fn before_sync(&self) -> Result<BeforeSync> {
-        let folder_names = self.shadow.folders(&self.account)?.into_iter().map(|folder| folder.name).collect();
-        Ok(BeforeSync { last_entry: self.state.last_deletion()?, folder_names })
+        let folders = self.shadow.folders(&self.account)?.iter().map(Folder::mark).collect();
+        Ok(BeforeSync { last_entry: self.state.last_deletion()?, folders })
     }
 
     pub fn holders(&self) -> Result<Vec<FolderMark>> {
@@ -171,11 +171,11 @@ fn find_stray(entry: &Deletion, copies: &[Located], folders: &[Folder], before: 
     let displaced = displaced_copy(entry, copies).map(|copy| copy.folder.mark());
     let is_renamed = displaced.as_ref().is_some_and(|mark| mark.uid_validity == entry.holder.uid_validity);
     if !is_renamed && folders.iter().any(|folder| folder.name == entry.holder.name) {
-        // The server may only have renumbered the folder. Then a new copy in a folder of old is the owner's doing.
+        // The server may only have renumbered the folder. Then a new copy in an unchanged folder is the owner's doing.
         if entry.id > before.last_entry {
             return None;
         }
-        if copies.iter().any(|copy| is_new_copy(entry, copy) && before.folder_names.contains(&copy.folder.name)) {
+        if copies.iter().any(|copy| is_new_copy(entry, copy) && before.folders.contains(&copy.folder.mark())) {
             return Some(Sighting::Left { entry: entry.id });
         }
     }
