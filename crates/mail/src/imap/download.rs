@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use super::connection::{Answer, unless_refused};
-use super::pipeline::{Command, Partial, Visit};
-use super::reply::Value;
+use super::connection::unless_refused;
+use super::output::CommandOutput;
+use super::pipeline::{FolderVisit, ImapCommand, Partial};
 use super::skeleton::{MAX_TEXT, Skeleton};
 use super::{Cursor, MailRef, Reader};
 use crate::{Error, Result};
@@ -35,7 +35,7 @@ pub(crate) struct Order<'a> {
     pub large: Vec<u32>,
 }
 
-/// What an [`Order`] brought. The rest of it did not come.
+/// What an [`Order`] brought. A message that is in neither list was asked for and did not come.
 #[derive(Default)]
 pub(crate) struct Delivery {
     pub downloads: Vec<Download>,
@@ -45,24 +45,20 @@ pub(crate) struct Delivery {
 
 impl Reader {
     /// Fetches from many folders in one round trip, and a second for the text of large messages, of which it takes
-    /// about `text_budget` bytes. It fails only with the connection: whatever else goes wrong is left to a second try.
+    /// about `text_budget` bytes. It fails only if the connection does. A message that is refused is left out.
     pub(crate) async fn download_each(&mut self, orders: &[Order<'_>], text_budget: u64) -> Partial<Vec<Delivery>> {
         let mut deliveries: Vec<_> = orders.iter().map(|_| Delivery::default()).collect();
-        let first = orders.iter().map(|order| {
-            let wanted = [(&order.small, "BODY.PEEK[]"), (&order.large, "BODYSTRUCTURE")];
-            let wanted = wanted.into_iter().filter(|(uids, _)| !uids.is_empty());
-            (order.wire_name, wanted.map(|(uids, items)| self.fetch_command(uids, items)).collect())
-        });
+        let first = orders.iter().map(|order| (order.wire_name, self.first_commands(order)));
         let visits = self.visit(first.collect()).await;
         let (mut planned, mut spent) = (Vec::new(), 0);
         for ((order, visit), delivery) in orders.iter().zip(visits.got).zip(&mut deliveries) {
-            let Some(answer) = order.own(visit) else { continue };
-            delivery.downloads = whole_messages(&answer, &order.small);
+            let Some(mut output) = order.output_of(visit) else { continue };
+            delivery.downloads = take_whole_messages(&mut output, &order.small);
             let mut skeletons = Vec::new();
             for &uid in &order.large {
                 if spent >= text_budget {
                     delivery.deferred.push(uid);
-                } else if let Some(skeleton) = answer.item(uid, "BODYSTRUCTURE").and_then(Skeleton::plan) {
+                } else if let Some(skeleton) = take_skeleton(&mut output, uid) {
                     spent += u64::from(skeleton.text_size());
                     skeletons.push((uid, skeleton));
                 }
@@ -80,10 +76,22 @@ impl Reader {
         });
         let visits = self.visit(second.collect()).await;
         for ((order, delivery, skeletons), visit) in planned.into_iter().zip(visits.got) {
-            let Some(answer) = order.own(visit) else { continue };
-            delivery.downloads.extend(skeletons.iter().filter_map(|(uid, skeleton)| text_of(&answer, *uid, skeleton)));
+            let Some(output) = order.output_of(visit) else { continue };
+            delivery.downloads.extend(skeletons.iter().filter_map(|(uid, skeleton)| text_of(&output, *uid, skeleton)));
         }
         Partial { got: deliveries, failure: visits.failure }
+    }
+
+    /// Asks for an order's small messages whole, and for the structure of its large ones.
+    fn first_commands(&self, order: &Order<'_>) -> Vec<ImapCommand> {
+        let mut commands = Vec::new();
+        if !order.small.is_empty() {
+            commands.push(self.fetch_command(&order.small, "BODY.PEEK[]"));
+        }
+        if !order.large.is_empty() {
+            commands.push(self.fetch_command(&order.large, "BODYSTRUCTURE"));
+        }
+        commands
     }
 
     /// Starts compression where the server offers it.
@@ -94,27 +102,23 @@ impl Reader {
     /// Fetches small messages of the open folder. One that the server does not deliver is left out.
     pub(crate) async fn download_whole(&mut self, uids: &[u32]) -> Partial<Vec<Download>> {
         let (command, arguments) = self.fetch_command(uids, "BODY.PEEK[]");
-        self.connection.attempt(command, arguments).await.map(|answer| whole_messages(&answer, uids))
+        self.connection.attempt(command, arguments).await.map(|mut output| take_whole_messages(&mut output, uids))
     }
 
     /// Fetches the headers and text of one large message of the open folder.
     pub(crate) async fn download_text(&mut self, uid: u32) -> Result<Option<Download>> {
         let described = unless_refused(self.fetch(uid, "BODYSTRUCTURE").await)?;
-        if let Some(skeleton) = described.and_then(|answer| Skeleton::plan(answer.item(uid, "BODYSTRUCTURE")?)) {
-            let answer = self.fetch(uid, &skeleton.items().join(" ")).await?;
-            if let Some(download) = text_of(&answer, uid, &skeleton) {
+        if let Some(skeleton) = described.and_then(|mut output| take_skeleton(&mut output, uid)) {
+            let output = self.fetch(uid, &skeleton.items().join(" ")).await?;
+            if let Some(download) = text_of(&output, uid, &skeleton) {
                 return Ok(Some(download));
             }
         }
         // With no structure to go by, the start of the message is where its text most likely is.
-        let answer = self.fetch(uid, &format!("BODY.PEEK[]<0.{MAX_TEXT}>")).await?;
-        Ok(answer.item(uid, "BODY[]").and_then(Value::bytes).map(|raw| Download {
-            uid,
-            gmail_id: gmail_id(&answer, uid),
-            raw: raw.to_vec(),
-            omitted: Vec::new(),
-            cut: raw.len() >= MAX_TEXT as usize,
-        }))
+        let mut output = self.fetch(uid, &format!("BODY.PEEK[]<0.{MAX_TEXT}>")).await?;
+        let Some(raw) = output.take_section(uid, "") else { return Ok(None) };
+        let cut = raw.len() >= MAX_TEXT as usize;
+        Ok(Some(Download { uid, gmail_id: output.gmail_id(uid), raw, omitted: Vec::new(), cut }))
     }
 
     /// Fetches one message with all its attachments.
@@ -123,56 +127,64 @@ impl Reader {
             return Err(Error::TooLarge { limit_mb: MAX_MESSAGE_MB });
         }
         let cursor = self.examine(&mail.mailbox).await?;
-        let answer = self.fetch_checked(mail, &cursor, "").await?;
-        Ok(answer.item(mail.uid, "BODY[]").and_then(Value::bytes).unwrap_or_default().to_vec())
+        let mut output = self.fetch_checked(mail, &cursor, "").await?;
+        Ok(output.take_section(mail.uid, "").unwrap_or_default())
     }
 
     /// Fetches the flags and a section that starts with the header, if the open folder still has `mail` under its UID.
     /// Some servers always send a UIDVALIDITY of 0, so the header is compared too.
-    pub(super) async fn fetch_checked(&mut self, mail: &MailRef, open: &Cursor, section: &str) -> Result<Answer> {
+    pub(super) async fn fetch_checked(
+        &mut self,
+        mail: &MailRef,
+        open: &Cursor,
+        section: &str,
+    ) -> Result<CommandOutput> {
         if open.uid_validity != mail.uid_validity {
             return Err(Error::Gone);
         }
-        let answer = self.fetch(mail.uid, &format!("FLAGS BODY.PEEK[{section}]")).await?;
-        let raw = answer.item(mail.uid, &format!("BODY[{section}]")).and_then(Value::bytes);
-        if raw.map(stamp) == Some(mail.stamp) { Ok(answer) } else { Err(Error::Gone) }
+        let output = self.fetch(mail.uid, &format!("FLAGS BODY.PEEK[{section}]")).await?;
+        let raw = output.section(mail.uid, section);
+        if raw.map(stamp) == Some(mail.stamp) { Ok(output) } else { Err(Error::Gone) }
     }
 
-    async fn fetch(&mut self, uid: u32, items: &str) -> Result<Answer> {
+    async fn fetch(&mut self, uid: u32, items: &str) -> Result<CommandOutput> {
         let (command, arguments) = self.fetch_command(&[uid], items);
         self.connection.run(command, &arguments).await
     }
 
-    fn fetch_command(&self, uids: &[u32], items: &str) -> Command {
+    fn fetch_command(&self, uids: &[u32], items: &str) -> ImapCommand {
         let identity = if self.is_gmail() { "UID X-GM-MSGID" } else { "UID" };
         ("UID FETCH", format!("{} ({identity} {items})", uid_set(uids)))
     }
 }
 
 impl Order<'_> {
-    /// The answer, if it comes from this folder as it was numbered when the order was made.
-    fn own(&self, visit: Visit) -> Option<Answer> {
-        (Some(visit.cursor.ok()?.uid_validity) == self.uid_validity).then_some(visit.answer.got)
+    /// What the visit brought, if the folder opened and still has the UIDVALIDITY for which the order was made.
+    fn output_of(&self, visit: FolderVisit) -> Option<CommandOutput> {
+        (Some(visit.cursor.ok()?.uid_validity) == self.uid_validity).then_some(visit.output.got)
     }
 }
 
-fn whole_messages(answer: &Answer, uids: &[u32]) -> Vec<Download> {
+fn take_whole_messages(output: &mut CommandOutput, uids: &[u32]) -> Vec<Download> {
     let mut wanted = BTreeSet::from_iter(uids);
-    let download = |items: &Value| {
-        let (uid, raw) = (items.get("UID")?.number()?, items.get("BODY[]")?.bytes()?);
-        let gmail_id = items.get("X-GM-MSGID").and_then(Value::number);
-        wanted.remove(&uid).then(|| Download { uid, gmail_id, raw: raw.to_vec(), ..Download::default() })
-    };
-    answer.fetched().filter_map(download).collect()
+    let mut downloads = Vec::new();
+    for items in &mut output.fetched {
+        if let Some(raw) = items.take_section("")
+            && wanted.remove(&items.uid)
+        {
+            downloads.push(Download { uid: items.uid, gmail_id: items.gmail_id, raw, ..Download::default() });
+        }
+    }
+    downloads
 }
 
-fn text_of(answer: &Answer, uid: u32, skeleton: &Skeleton) -> Option<Download> {
-    let built = skeleton.assemble(|section| answer.item(uid, &format!("BODY[{section}]"))?.bytes())?;
-    Some(Download { uid, gmail_id: gmail_id(answer, uid), raw: built.raw, omitted: built.omitted, cut: skeleton.cut })
+fn take_skeleton(output: &mut CommandOutput, uid: u32) -> Option<Skeleton> {
+    output.fetched.iter_mut().filter(|items| items.uid == uid).find_map(|items| Some(*items.skeleton.take()?))
 }
 
-pub(super) fn gmail_id(answer: &Answer, uid: u32) -> Option<u64> {
-    answer.item(uid, "X-GM-MSGID")?.number()
+fn text_of(output: &CommandOutput, uid: u32, skeleton: &Skeleton) -> Option<Download> {
+    let built = skeleton.assemble(|section| output.section(uid, section))?;
+    Some(Download { uid, gmail_id: output.gmail_id(uid), raw: built.raw, omitted: built.omitted, cut: skeleton.cut })
 }
 
 /// A digest of the header fields that tell one message from another, however a server folds them.
@@ -186,7 +198,9 @@ pub(crate) fn stamp(raw: &[u8]) -> i64 {
                 ["message-id", "date", "from", "subject"].iter().any(|own| name.eq_ignore_ascii_case(own.as_bytes()));
         }
         if wanted {
-            line.split(u8::is_ascii_whitespace).for_each(|word| _ = hasher.update(word));
+            for word in line.split(u8::is_ascii_whitespace) {
+                hasher.update(word);
+            }
         }
     }
     crate::short_hash(&hasher.finalize())

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::connection::Answer;
 use super::download::uid_set;
-use super::pipeline::{Partial, Visit};
-use super::reply::Value;
+use super::fetched::FetchedItems;
+use super::output::CommandOutput;
+use super::pipeline::{FolderVisit, Partial};
 use super::{Cursor, Reader};
 use crate::{Error, Result};
 
@@ -54,14 +54,15 @@ impl Reader {
             return Partial { got: Vec::new(), failure: Some(error) };
         }
         let items = self.listing_items();
-        let fetch = |count: u32| Vec::from_iter((count > 0).then(|| ("FETCH", format!("1:{count} {items}"))));
-        let mut visits = self.visit(folders.iter().map(|&(name, count)| (name, fetch(count))).collect()).await;
+        let commands = |count: u32| if count == 0 { vec![] } else { vec![("FETCH", format!("1:{count} {items}"))] };
+        let mut visits = self.visit(folders.iter().map(|&(name, count)| (name, commands(count))).collect()).await;
         if visits.failure.is_some() {
+            // The connection broke during the last visit, or just after it, so that one may be cut short.
             visits.got.pop();
         }
-        let whole = |Visit { cursor, answer }| {
-            let (cursor, entries) = (cursor.ok()?, entries_of(&answer.got));
-            (answer.failure.is_none() && entries.len() == cursor.count as usize).then_some((cursor, entries))
+        let whole = |FolderVisit { cursor, output }| {
+            let (cursor, entries) = (cursor.ok()?, entries_of(output.got));
+            (output.failure.is_none() && entries.len() == cursor.count as usize).then_some((cursor, entries))
         };
         visits.map(|visits| visits.into_iter().map(whole).collect())
     }
@@ -74,11 +75,12 @@ impl Reader {
             listed.failure = self.connection.compress().await.err();
         }
         for set in batches(numbers, self.listing_batch()) {
-            if listed.failure.is_none() {
-                let answer = self.connection.attempt("FETCH", format!("{set} {}", self.listing_items())).await;
-                listed.got.extend(answer.got.fetched().filter_map(entry));
-                listed.failure = answer.failure;
+            if listed.failure.is_some() {
+                break;
             }
+            let output = self.connection.attempt("FETCH", format!("{set} {}", self.listing_items())).await;
+            listed.got.extend(entries_of(output.got));
+            listed.failure = output.failure;
         }
         listed
     }
@@ -86,18 +88,21 @@ impl Reader {
     /// Lists these messages of the open folder.
     pub(crate) async fn describe(&mut self, uids: &[u32]) -> Partial<Entries> {
         let arguments = format!("{} {}", uid_set(uids), self.listing_items());
-        self.connection.attempt("UID FETCH", arguments).await.map(|answer| entries_of(&answer))
+        self.connection.attempt("UID FETCH", arguments).await.map(entries_of)
     }
 
     /// Lists the messages of the open folder that came or changed after `mod_seq`.
     pub(crate) async fn changes(&mut self, mod_seq: i64) -> Result<Entries> {
         let arguments = format!("1:* {} (CHANGEDSINCE {mod_seq})", self.listing_items());
-        let answer = self.connection.run("UID FETCH", &arguments).await?;
-        // With this code, OK means that only some were looked at (RFC 9738).
-        if answer.code("MESSAGELIMIT").is_some() {
+        let output = self.connection.run("UID FETCH", &arguments).await?;
+        // No count can show that a changed flag is missing, so an incomplete list counts as refused.
+        if output.hit_message_limit {
             return Err(Error::Refused { command: "UID FETCH", text: "too many messages".into() });
         }
-        Ok(entries_of(&answer))
+        if output.has_gap {
+            return Err(Error::Refused { command: "UID FETCH", text: "a reply cannot be read".into() });
+        }
+        Ok(entries_of(output))
     }
 
     /// The UIDs of the folder that has just been opened, or None unless they agree with its count. The server needs
@@ -105,12 +110,12 @@ impl Reader {
     pub(crate) async fn uids(&mut self, open: &Cursor) -> Result<Option<BTreeSet<u32>>> {
         let mut uids = BTreeSet::new();
         for set in batches(1..=open.count, self.message_limit().unwrap_or(SEARCH_BATCH).min(SEARCH_BATCH)) {
-            let answer = self.connection.run("UID SEARCH", &set).await?;
+            let output = self.connection.run("UID SEARCH", &set).await?;
             // Unlike a plain FETCH, this may announce a removal, which shifts the numbers.
-            if answer.data.iter().any(|reply| reply.get(1).is_some_and(|name| name.is("EXPUNGE"))) {
+            if output.has_expunge {
                 return Ok(None);
             }
-            uids.extend(answer.named("SEARCH").flatten().filter_map(Value::number::<u32>));
+            uids.extend(output.found);
         }
         Ok((uids.len() == open.count as usize).then_some(uids))
     }
@@ -125,42 +130,40 @@ fn batches(numbers: RangeInclusive<u32>, size: u32) -> impl Iterator<Item = Stri
     numbers.step_by(size as usize).map(move |first| format!("{first}:{}", first.saturating_add(size - 1).min(last)))
 }
 
-fn entries_of(answer: &Answer) -> Entries {
-    answer.fetched().filter_map(entry).collect()
+fn entries_of(output: CommandOutput) -> Entries {
+    output.fetched.into_iter().filter_map(entry).collect()
 }
 
-/// A FETCH reply without a size is an unasked-for notice of changed flags, which the next pass picks up.
-fn entry(items: &Value) -> Option<(u32, Entry)> {
-    let flags = flags(items.get("FLAGS")?);
-    let arrived = items.get("INTERNALDATE").and_then(|date| {
-        jiff::Timestamp::strptime("%d-%b-%Y %H:%M:%S %z", date.text().trim()).ok().map(|time| time.as_second())
-    });
-    let labels = items.get("X-GM-LABELS").map(Value::items).unwrap_or_default();
-    let entry = Entry {
-        flags,
-        size: items.get("RFC822.SIZE")?.number().unwrap_or(0),
-        arrived: arrived.unwrap_or(0),
-        labels: labels.iter().map(|label| label.text().into_owned()).collect(),
-    };
-    Some((items.get("UID")?.number()?, entry))
-}
-
-pub(super) fn flags(list: &Value) -> Flags {
-    let has = |name| list.items().iter().any(|flag| flag.is(name));
-    Flags { seen: has("\\Seen"), answered: has("\\Answered"), flagged: has("\\Flagged"), deleted: has("\\Deleted") }
+/// A FETCH reply with neither size nor date is an unasked-for notice of changed flags, which the next pass picks up.
+fn entry(items: FetchedItems) -> Option<(u32, Entry)> {
+    if items.size.is_none() && items.arrived.is_none() {
+        return None;
+    }
+    let (size, arrived) = (items.size.unwrap_or(0), items.arrived.unwrap_or(0));
+    Some((items.uid, Entry { flags: items.flags?, size, arrived, labels: items.labels }))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::reply::value;
+    use super::super::testing::output;
     use super::*;
 
     #[test]
     fn reads_a_listing_line() {
-        let line = r#"(X-GM-LABELS ("\\Inbox" \Sent "A b") UID 9 RFC822.SIZE 12 INTERNALDATE " 2-Jan-1970 01:00:00 +0100" FLAGS (\seen))"#;
+        let line = concat!(
+            r#"* 1 FETCH (X-GM-LABELS ("\\Inbox" \Sent {3}"#,
+            "\r\n",
+            r#"A b) UID 9 RFC822.SIZE 12 INTERNALDATE " 2-Jan-1970 01:00:00 +0100" FLAGS (\seen))"#
+        );
         let labels = vec!["\\Inbox".into(), "\\Sent".into(), "A b".into()];
         let flags = Flags { seen: true, ..Flags::default() };
-        assert_eq!(entry(&value(line)), Some((9, Entry { flags, size: 12, arrived: 86_400, labels })));
-        assert_eq!(entry(&value("(UID 9 FLAGS (\\Seen))")), None);
+        assert_eq!(entries_of(output(line)), [(9, Entry { flags, size: 12, arrived: 86_400, labels })].into());
+        assert_eq!(entries_of(output("* 1 FETCH (UID 9 FLAGS (\\Seen))")), Entries::new());
+    }
+
+    #[test]
+    fn a_message_with_no_usable_date_or_size_is_listed() {
+        let line = "* 1 FETCH (UID 9 FLAGS () RFC822.SIZE -1 INTERNALDATE NIL)";
+        assert_eq!(entries_of(output(line)), [(9, Entry::default())].into());
     }
 }

@@ -1,16 +1,25 @@
-//! An IMAP client in which an unsafe command has no spelling.
+//! Talks to IMAP servers, through async-imap, and offers no command that could destroy mail.
 //!
-//! The connection never leaves this module. [`Reader`] lists, opens with EXAMINE, fetches with `BODY.PEEK` and
-//! idles. [`Mover`] has the only writes: `UID MOVE` and CREATE. An answer is complete only when a tagged OK ends it.
+//! async-imap's client never leaves this module. [`Reader`] lists, opens with EXAMINE, fetches with `BODY.PEEK` and
+//! idles. [`Mover`] has the only writes: `UID MOVE` and CREATE. A command has succeeded only when a tagged OK ends it.
+//!
+//! A reply comes up through these files:
+//!
+//! 1. `stream`: TCP, TLS and compression.
+//! 2. `framing`: reads it whole, under limits, and gives async-imap a line that it can parse.
+//! 3. `connection` and `pipeline`: take it from async-imap, and match it with its command.
+//! 4. `output` and `fetched`: turn imap-proto's types into plain values.
 
 mod connection;
 mod download;
+mod fetched;
 mod folder;
+mod framing;
 mod listing;
 mod mover;
+mod output;
 mod pipeline;
 mod reader;
-mod reply;
 mod sign_in;
 mod skeleton;
 mod stream;
@@ -19,10 +28,11 @@ mod utf7;
 #[cfg(test)]
 #[path = "../../tests/fuzz/mod.rs"]
 mod fuzz;
+#[cfg(test)]
+mod testing;
 
 use std::time::Duration;
 
-pub use connection::certificate;
 pub use download::MAX_MESSAGE_MB;
 pub(crate) use download::{Download, Order, WHOLE_UP_TO, stamp};
 pub(crate) use folder::RemoteFolder;
@@ -32,6 +42,7 @@ pub use mover::{Mover, Selected};
 pub(crate) use pipeline::Partial;
 pub(crate) use reader::Cursor;
 pub use reader::Reader;
+pub use sign_in::certificate;
 
 use crate::Secret;
 

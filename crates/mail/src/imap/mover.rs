@@ -1,9 +1,6 @@
 //! The only writes to a mailbox: moving one message into the trash folder or back out, and creating that folder.
 
 use super::connection::{quote, unless_refused};
-use super::download::gmail_id;
-use super::listing::flags;
-use super::reader::opened;
 use super::{Cursor, Login, MailRef, Reader, utf7};
 use crate::shadow::{Folder, TrashFolder};
 use crate::{Error, Result};
@@ -55,9 +52,8 @@ impl Mover {
         if !self.reader.connection.has("NAMESPACE") {
             return Ok(String::new());
         }
-        let answer = unless_refused(self.reader.connection.run("NAMESPACE", "").await)?.unwrap_or_default();
-        let prefix = answer.named("NAMESPACE").find_map(|reply| reply.first()?.items().first()?.items().first());
-        Ok(prefix.map(|prefix| prefix.text().into_owned()).unwrap_or_default())
+        let output = unless_refused(self.reader.connection.run("NAMESPACE", "").await)?;
+        Ok(output.unwrap_or_default().personal_prefix)
     }
 
     /// Opens the message's folder, and makes sure that its UID still means it. Nothing is changed yet.
@@ -66,11 +62,11 @@ impl Mover {
             None => self.open(&mail.mailbox).await?,
             Some(_) => self.reader.examine(&mail.mailbox).await?,
         };
-        let answer = self.reader.fetch_checked(mail, &open, "HEADER").await?;
-        let flagged = answer.item(mail.uid, "FLAGS").is_some_and(|list| flags(list).flagged);
+        let output = self.reader.fetch_checked(mail, &open, "HEADER").await?;
+        let flagged = output.about(mail.uid).any(|items| items.flags.is_some_and(|flags| flags.flagged));
         let uid = match &mail.label {
             None => mail.uid,
-            Some(label) => self.select_under_label(gmail_id(&answer, mail.uid).ok_or(Error::Gone)?, label).await?,
+            Some(label) => self.select_under_label(output.gmail_id(mail.uid).ok_or(Error::Gone)?, label).await?,
         };
         Ok(Selected { mover: self, uid, flagged })
     }
@@ -78,12 +74,12 @@ impl Mover {
     /// A Gmail message has another UID under each label, and the shadow knows only the one in All Mail.
     async fn select_under_label(&mut self, id: u64, label: &str) -> Result<u32> {
         self.open(label).await?;
-        let found = self.reader.connection.run("UID SEARCH", &format!("X-GM-MSGID {id}")).await?;
-        found.named("SEARCH").flatten().find_map(|uid| uid.number()).ok_or(Error::Gone)
+        let output = self.reader.connection.run("UID SEARCH", &format!("X-GM-MSGID {id}")).await?;
+        output.found.first().copied().ok_or(Error::Gone)
     }
 
     async fn open(&mut self, wire_name: &str) -> Result<Cursor> {
-        opened(&self.reader.connection.run("SELECT", &quote(wire_name)).await?)
+        self.reader.connection.run("SELECT", &quote(wire_name)).await?.opened()
     }
 }
 
@@ -101,7 +97,7 @@ impl Selected<'_> {
         self.move_to(home).await
     }
 
-    /// One message a command, and COPYUID is not used: Yahoo pairs its UIDs wrongly.
+    /// The new UID that the server reports (COPYUID) is not used, since Yahoo pairs the UIDs wrongly.
     async fn move_to(self, target: &Folder) -> Result<()> {
         let arguments = format!("{} {}", self.uid, quote(&target.wire_name));
         self.mover.reader.connection.run("UID MOVE", &arguments).await.map(drop)

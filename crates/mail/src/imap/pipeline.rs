@@ -1,17 +1,17 @@
-//! Sends many commands without waiting for each answer, so that together they cost one round trip.
+//! Sends many commands without waiting for each to be answered, so that together they cost one round trip.
 
 use std::collections::VecDeque;
 
-use super::connection::{Answer, Connection};
-use super::reader::opened;
+use super::connection::Connection;
+use super::output::CommandOutput;
 use super::{Cursor, Reader};
 use crate::{Error, Result};
 
 /// The most bytes of unanswered commands. They must fit in the sockets' buffers, or both sides would wait to write.
-pub(super) const WINDOW_BYTES: usize = 16 << 10;
+pub(super) const MAX_UNANSWERED: usize = 16 << 10;
 
 /// A command's name and arguments.
-pub(super) type Command = (&'static str, String);
+pub(super) type ImapCommand = (&'static str, String);
 
 /// What came before a failure. Each reply in it is whole, but it proves nothing about what it lacks.
 #[derive(Default)]
@@ -26,65 +26,71 @@ impl<T> Partial<T> {
     }
 }
 
-/// What some commands brought in one folder.
-pub(super) struct Visit {
+/// The result of opening one folder and running some commands in it.
+pub(super) struct FolderVisit {
     pub cursor: Result<Cursor>,
-    pub answer: Partial<Answer>,
+    /// If the folder did not open, this may come from the folder that was open before.
+    pub output: Partial<CommandOutput>,
 }
 
 impl Connection {
     /// As [`Connection::run`], but keeps the replies that came before a failure.
-    pub async fn attempt(&mut self, command: &'static str, arguments: String) -> Partial<Answer> {
+    pub async fn attempt(&mut self, command: &'static str, arguments: String) -> Partial<CommandOutput> {
         let Partial { mut got, failure } = self.pipeline(&[vec![(command, arguments)]], 0).await;
-        let step = got.pop().unwrap_or_default();
-        Partial { got: step.got, failure: failure.or(step.failure) }
+        let output = got.pop().unwrap_or_default();
+        Partial { got: output.got, failure: failure.or(output.failure) }
     }
 
-    /// Gives an answer for each step, which fails if a command of it was refused. The whole fails with the connection,
-    /// and its last answer is then cut short.
+    /// Runs groups of commands, and gives one output for each group. A group's output has a failure if one of its
+    /// commands was refused. The whole has a failure if the connection broke, and its last output is then cut short.
     ///
-    /// The commands of one step may be answered in any order, but the steps may not (RFC 3501, section 5.5).
-    /// A command is sent while less than `window` bytes of others, or none at all, are unanswered.
-    pub async fn pipeline(&mut self, steps: &[Vec<Command>], window: usize) -> Partial<Vec<Partial<Answer>>> {
+    /// The commands of one group may be answered in any order, but the groups may not (RFC 3501, section 5.5).
+    /// Commands are sent ahead until `max_unanswered` bytes of them are waiting. With 0, they go one at a time.
+    pub async fn pipeline(
+        &mut self,
+        groups: &[Vec<ImapCommand>],
+        max_unanswered: usize,
+    ) -> Partial<Vec<Partial<CommandOutput>>> {
         let mut got = Vec::new();
-        let failure = self.converse(steps, window, &mut got).await.err();
+        let failure = self.run_groups(groups, max_unanswered, &mut got).await.err();
         Partial { got, failure }
     }
 
-    async fn converse(
+    async fn run_groups(
         &mut self,
-        steps: &[Vec<Command>],
-        window: usize,
-        answers: &mut Vec<Partial<Answer>>,
+        groups: &[Vec<ImapCommand>],
+        max_unanswered: usize,
+        outputs: &mut Vec<Partial<CommandOutput>>,
     ) -> Result<()> {
-        let mut unsent = steps.iter().flatten();
-        let mut waiting = VecDeque::<(String, &Command)>::new();
-        let mut waiting_bytes = 0;
-        let size = |(name, arguments): &Command| name.len() + arguments.len() + 10;
-        self.begin_answer();
-        for (index, step) in steps.iter().enumerate() {
-            answers.push(Partial::default());
-            let answer = &mut answers[index];
-            for left in (1..=step.len()).rev() {
+        let mut unsent = groups.iter().flatten();
+        let mut unanswered = VecDeque::<SentCommand>::new();
+        let mut unanswered_bytes = 0;
+        self.stream().reset_size_limit();
+        for (index, group) in groups.iter().enumerate() {
+            outputs.push(Partial::default());
+            let output = &mut outputs[index];
+            for left_in_group in (1..=group.len()).rev() {
                 let mut lines = Vec::new();
-                while (waiting.is_empty() || waiting_bytes < window)
-                    && let Some(command) = unsent.next()
+                while (unanswered.is_empty() || unanswered_bytes < max_unanswered)
+                    && let Some((name, arguments)) = unsent.next()
                 {
-                    let tag = self.tag();
-                    lines.push(format!("{tag} {} {}", command.0, command.1));
-                    waiting_bytes += size(command);
-                    waiting.push_back((tag, command));
+                    let tag = self.next_tag();
+                    let line = format!("{tag} {name} {arguments}");
+                    let bytes = line.len() + "\r\n".len();
+                    unanswered_bytes += bytes;
+                    unanswered.push_back(SentCommand { tag, name, bytes });
+                    lines.push(line);
                 }
                 self.write_lines(&lines).await?;
-                let status = self.collect(&mut answer.got).await?;
-                let own = waiting.iter().take(left).position(|(tag, _)| *tag == status.tag);
-                let (_, command) =
-                    own.and_then(|own| waiting.remove(own)).ok_or(Error::Protocol("it answered out of turn"))?;
-                waiting_bytes -= size(command);
-                if status.kind == "OK" {
-                    answer.got.statuses.push(status);
-                } else {
-                    answer.failure = Some(self.refusal(command.0, &status));
+
+                let completion = self.read_to_completion(&mut output.got).await?;
+                let position = unanswered.iter().take(left_in_group).position(|sent| sent.tag == completion.tag);
+                let Some(answered) = position.and_then(|position| unanswered.remove(position)) else {
+                    return Err(Error::Protocol("it answered out of turn"));
+                };
+                unanswered_bytes -= answered.bytes;
+                if let Err(refusal) = self.require_ok(answered.name, &completion) {
+                    output.failure = Some(refusal);
                 }
             }
         }
@@ -92,25 +98,34 @@ impl Connection {
     }
 }
 
+struct SentCommand {
+    tag: String,
+    name: &'static str,
+    bytes: usize,
+}
+
 impl Reader {
     /// From now on, waits for each answer before it sends the next command.
     pub(crate) fn stop_pipelining(&mut self) {
-        self.window = 0;
+        self.max_unanswered = 0;
     }
 
-    /// Opens each folder in turn and runs its commands there. What a folder that did not open brought is not its own.
-    pub(super) async fn visit(&mut self, folders: Vec<(&str, Vec<Command>)>) -> Partial<Vec<Visit>> {
-        let steps: Vec<_> = folders
-            .into_iter()
-            .flat_map(|(wire_name, commands)| [vec![("EXAMINE", self.examine_arguments(wire_name))], commands])
-            .collect();
-        self.connection.pipeline(&steps, self.window).await.map(|answers| {
-            let mut answers = answers.into_iter();
-            let visit = || {
-                let (examined, answer) = (answers.next()?, answers.next()?);
-                Some(Visit { cursor: examined.failure.map_or_else(|| opened(&examined.got), Err), answer })
+    /// Opens each folder in turn and runs its commands there, all in one pipeline.
+    pub(super) async fn visit(&mut self, folders: Vec<(&str, Vec<ImapCommand>)>) -> Partial<Vec<FolderVisit>> {
+        let mut groups = Vec::new();
+        for (wire_name, commands) in folders {
+            groups.push(vec![("EXAMINE", self.examine_arguments(wire_name))]);
+            groups.push(commands);
+        }
+        let Partial { got, failure } = self.connection.pipeline(&groups, self.max_unanswered).await;
+        let (mut outputs, mut visits) = (got.into_iter(), Vec::new());
+        while let (Some(examined), Some(output)) = (outputs.next(), outputs.next()) {
+            let cursor = match examined.failure {
+                Some(refusal) => Err(refusal),
+                None => examined.got.opened(),
             };
-            std::iter::from_fn(visit).collect()
-        })
+            visits.push(FolderVisit { cursor, output });
+        }
+        Partial { got: visits, failure }
     }
 }

@@ -4,21 +4,21 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Login;
-use super::connection::{Answer, Connection, fits_in_a_line, quote};
-use super::folder::{RemoteFolder, canonical};
-use super::pipeline::{Partial, WINDOW_BYTES};
-use super::reply::{Reply, Value};
+use super::connection::{Connection, fits_in_a_line, quote};
+use super::folder::RemoteFolder;
+use super::output::{CommandOutput, ReplyKind};
+use super::pipeline::{MAX_UNANSWERED, Partial};
 use crate::{Error, Result};
 
 /// RFC 2177 allows 29 minutes, but a dead socket is noticed only when IDLE is renewed.
 const RENEW_IDLE: Duration = Duration::from_secs(5 * 60);
 /// Yahoo and AOL show only a folder's newest messages, and never fewer than this.
-const WINDOW: u32 = 10_000;
+const SMALLEST_WINDOW: u32 = 10_000;
 
 pub struct Reader {
     pub(super) connection: Connection,
     /// How many bytes of commands may be unanswered.
-    pub(super) window: usize,
+    pub(super) max_unanswered: usize,
 }
 
 /// The state of a folder on the server. With `mod_seq`, equal cursors mean that nothing changed.
@@ -33,7 +33,7 @@ pub(crate) struct Cursor {
 
 impl Reader {
     pub async fn connect(login: &Login) -> Result<Self> {
-        Ok(Self { connection: Connection::open(login).await?, window: WINDOW_BYTES })
+        Ok(Self { connection: Connection::open(login).await?, max_unanswered: MAX_UNANSWERED })
     }
 
     /// Proves that mail can be read. Microsoft and NetEase can accept a login and then open no folder.
@@ -62,7 +62,7 @@ impl Reader {
 
     /// Whether a folder in this state may hold older mail than the server shows.
     pub(crate) fn is_window(&self, cursor: &Cursor) -> bool {
-        cursor.count >= WINDOW && (self.message_limit().is_some() || self.connection.has("XYMHIGHESTMODSEQ"))
+        cursor.count >= SMALLEST_WINDOW && (self.message_limit().is_some() || self.connection.has("XYMHIGHESTMODSEQ"))
     }
 
     /// The most messages that one command may name (RFC 9738).
@@ -71,13 +71,16 @@ impl Reader {
     }
 
     pub(crate) fn take_received(&mut self) -> u64 {
-        self.connection.take_received()
+        self.connection.stream().take_received()
     }
 
     pub(crate) async fn list(&mut self) -> Result<Vec<RemoteFolder>> {
-        let answer = self.connection.run("LIST", r#""" "*""#).await?;
-        let folders: BTreeMap<_, _> =
-            answer.named("LIST").filter_map(RemoteFolder::parse).map(|folder| (folder.name.clone(), folder)).collect();
+        let output = self.connection.run("LIST", r#""" "*""#).await?;
+        // A folder that is missing from the list counts as deleted, so a list with a gap must not be used.
+        if output.has_gap {
+            return Err(Error::Protocol("a line in its list of folders cannot be read"));
+        }
+        let folders: BTreeMap<_, _> = output.folders.into_iter().map(|folder| (folder.name.clone(), folder)).collect();
         // Every account has an INBOX, so a list without it is no evidence that any folder is gone.
         if !folders.contains_key("INBOX") {
             return Err(Error::Protocol("its list of folders has no INBOX"));
@@ -90,22 +93,12 @@ impl Reader {
         let mod_seq = if self.connection.has("CONDSTORE") { " HIGHESTMODSEQ" } else { "" };
         let status = |name: &&str| ("STATUS", format!("{} (MESSAGES UIDNEXT UIDVALIDITY{mod_seq})", quote(name)));
         let commands = wire_names.iter().filter(|name| fits_in_a_line(name)).map(status).collect();
-        let answers = self.connection.pipeline(&[commands], self.window).await;
-        let parse = |reply: &[Value]| {
-            let [name, items] = reply else { return None };
-            let cursor = Cursor {
-                uid_validity: items.get("UIDVALIDITY")?.number()?,
-                count: items.get("MESSAGES")?.number()?,
-                uid_next: items.get("UIDNEXT").and_then(Value::number),
-                mod_seq: items.get("HIGHESTMODSEQ").and_then(Value::number).filter(|&n| n > 0),
-            };
-            Some((canonical(&name.text()), cursor))
-        };
-        answers.map(|answers| answers.iter().flat_map(|answer| answer.got.named("STATUS")).filter_map(parse).collect())
+        let outputs = self.connection.pipeline(&[commands], self.max_unanswered).await;
+        outputs.map(|outputs| outputs.into_iter().flat_map(|output| output.got.cursors).collect())
     }
 
     pub(crate) async fn examine(&mut self, wire_name: &str) -> Result<Cursor> {
-        opened(&self.connection.run("EXAMINE", &self.examine_arguments(wire_name)).await?)
+        self.connection.run("EXAMINE", &self.examine_arguments(wire_name)).await?.opened()
     }
 
     pub(super) fn examine_arguments(&self, wire_name: &str) -> String {
@@ -115,55 +108,49 @@ impl Reader {
     /// Idles in the open folder until it changes (true) or it is time to renew (false).
     pub(crate) async fn idle(&mut self) -> Result<bool> {
         let tag = self.connection.send("IDLE", "").await?;
-        let mut changed = self.connection.go_ahead("IDLE", &tag).await?;
-        let renew = tokio::time::Instant::now() + RENEW_IDLE;
-        while !changed {
-            let Ok(readable) = tokio::time::timeout_at(renew, self.connection.readable()).await else { break };
-            readable?;
-            changed = matches!(self.connection.reply().await?, Reply::Data(_));
+        let mut output = CommandOutput::default();
+        loop {
+            match self.connection.read_reply(&mut output).await? {
+                ReplyKind::Continue => break,
+                ReplyKind::Untagged => {}
+                ReplyKind::Completion(completion) => {
+                    self.connection.require_ok("IDLE", &completion)?;
+                    return Err(Error::Refused { command: "IDLE", text: "it ended at once".into() });
+                }
+            }
         }
-        self.connection.write("DONE").await?;
-        Ok(!self.connection.finish("IDLE", &tag).await?.data.is_empty() || changed)
+        let renew = tokio::time::Instant::now() + RENEW_IDLE;
+        while !output.has_data {
+            let Ok(readable) = tokio::time::timeout_at(renew, self.connection.stream().readable()).await else { break };
+            readable?;
+            self.connection.read_reply(&mut output).await?;
+        }
+        self.connection.write_lines(&["DONE".into()]).await?;
+        self.connection.finish("IDLE", &tag, &mut output).await?;
+        Ok(output.has_data)
     }
-}
-
-/// Reads the answer to EXAMINE or SELECT.
-pub(super) fn opened(answer: &Answer) -> Result<Cursor> {
-    let count = answer.data.iter().rev().find_map(|reply| match reply.as_slice() {
-        [count, name] if name.is("EXISTS") => count.number(),
-        _ => None,
-    });
-    Ok(Cursor {
-        uid_validity: answer.code("UIDVALIDITY").and_then(|n| n.parse().ok()).unwrap_or(0),
-        count: count.ok_or(Error::Protocol("it opened a folder without saying how much it holds"))?,
-        uid_next: answer.code("UIDNEXT").and_then(|n| n.parse().ok()),
-        mod_seq: answer.code("HIGHESTMODSEQ").and_then(|n| n.parse().ok()).filter(|&n| n > 0),
-    })
 }
 
 #[cfg(test)]
 mod tests {
-    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, duplex};
     use tokio::time::Instant;
 
+    use super::super::testing::signed_in;
     use super::*;
 
-    const TIMEOUT: Duration = Duration::from_secs(60);
-
     /// Idles against a server that answers each line with the next of `replies`, and then falls silent.
-    async fn idle(replies: &'static [&str]) -> (Result<bool>, Duration) {
-        let (ours, theirs) = duplex(1000);
-        tokio::spawn(async move {
-            let mut theirs = BufReader::new(theirs);
-            for reply in replies {
-                theirs.read_line(&mut String::new()).await.unwrap();
-                theirs.write_all(reply.as_bytes()).await.unwrap();
-            }
-            std::future::pending::<()>().await;
-        });
+    async fn idle(replies: &[&str]) -> (Result<bool>, Duration) {
+        let mut reader = Reader { connection: signed_in(replies).await, max_unanswered: 0 };
         let began = Instant::now();
-        let result = Reader { connection: Connection::over(Box::new(ours), TIMEOUT), window: 0 }.idle().await;
-        (result, began.elapsed())
+        (reader.idle().await, began.elapsed())
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_change_that_comes_with_the_go_ahead_ends_idle_at_once() {
+        for change in ["* 4 EXISTS", "* XCHANGED"] {
+            let (result, took) = idle(&[&format!("+ idling\r\n{change}\r\n"), "p1 OK\r\n"]).await;
+            assert_eq!((result.unwrap(), took.as_secs()), (true, 0));
+        }
     }
 
     #[tokio::test(start_paused = true)]

@@ -2,13 +2,17 @@
 //!
 //! The skeleton has every part of the original in the same order, so one MIME parser reads both alike.
 
-use super::reply::Value;
+use async_imap::imap_proto::{BodyContentCommon, BodyContentSinglePart, BodyStructure, ContentEncoding};
+
+use super::framing::ImapReply;
 
 /// Text beyond this many bytes of one part is not fetched.
 pub(super) const MAX_TEXT: u32 = 2 << 20;
 /// The text of all parts together.
 const MAX_ALL_TEXT: u32 = 4 * MAX_TEXT;
 const MAX_PARTS: usize = 500;
+/// RFC 2046 allows 70 characters. A boundary is repeated for each part, so it needs some limit.
+const MAX_BOUNDARY: usize = 256;
 
 /// A message as BODYSTRUCTURE describes it.
 #[derive(Debug)]
@@ -35,36 +39,51 @@ pub(super) struct Assembled {
 }
 
 impl Skeleton {
-    /// None where the structure cannot be followed.
-    pub fn plan(structure: &Value) -> Option<Self> {
+    /// Plans from the BODYSTRUCTURE in `reply`. None where that cannot be followed.
+    pub fn plan(structure: &BodyStructure<'_>, reply: &ImapReply) -> Option<Self> {
         let mut skeleton = Self { pieces: vec![Piece::Header("HEADER".into())], text_left: MAX_ALL_TEXT, cut: false };
-        skeleton.add(structure.items(), "")?;
+        skeleton.add(structure, "", reply)?;
         Some(skeleton)
     }
 
-    fn add(&mut self, part: &[Value], section: &str) -> Option<()> {
-        let children = part.iter().take_while(|value| matches!(value, Value::List(_))).count();
-        if children == 0 {
-            return self.add_leaf(part, if section.is_empty() { "1" } else { section });
+    fn add(&mut self, part: &BodyStructure<'_>, section: &str, reply: &ImapReply) -> Option<()> {
+        let (common, children) = match part {
+            BodyStructure::Multipart { common, bodies, .. } => (common, bodies),
+            BodyStructure::Basic { common, other, .. }
+            | BodyStructure::Text { common, other, .. }
+            | BodyStructure::Message { common, other, .. } => {
+                self.add_leaf(common, other, if section.is_empty() { "1" } else { section }, reply);
+                return Some(());
+            }
+        };
+        let parameters = common.ty.params.as_ref()?;
+        let (_, boundary) = parameters.iter().find(|(name, _)| reply.text(name).eq_ignore_ascii_case("boundary"))?;
+        let boundary = reply.text(boundary);
+        if boundary.len() > MAX_BOUNDARY {
+            return None;
         }
-        let boundary = part.get(children + 1)?.get("boundary")?.text();
-        for (number, child) in (1..).zip(&part[..children]) {
+        for (number, child) in (1..).zip(children) {
             let section = if section.is_empty() { format!("{number}") } else { format!("{section}.{number}") };
             self.pieces.push(Piece::Delimiter(format!("\r\n--{boundary}\r\n")));
             self.pieces.push(Piece::Header(format!("{section}.MIME")));
-            self.add(child.items(), &section)?;
+            self.add(child, &section, reply)?;
         }
         self.pieces.push(Piece::Delimiter(format!("\r\n--{boundary}--\r\n")));
+        // A part takes three pieces: its delimiter, its header and its body.
         (self.pieces.len() <= 3 * MAX_PARTS).then_some(())
     }
 
-    fn add_leaf(&mut self, part: &[Value], section: &str) -> Option<()> {
-        let [kind, subtype, _parameters, _id, _description, encoding, size, rest @ ..] = part else { return None };
-        let content_type = format!("{}/{}", kind.text(), subtype.text()).to_lowercase();
-        let size: u32 = size.number()?;
-        // After a text part's size come its line count, its MD5 and then its disposition.
-        let attached =
-            rest.get(2).and_then(|d| d.items().first()).is_some_and(|d| d.text().eq_ignore_ascii_case("attachment"));
+    fn add_leaf(
+        &mut self,
+        common: &BodyContentCommon<'_>,
+        leaf: &BodyContentSinglePart<'_>,
+        section: &str,
+        reply: &ImapReply,
+    ) {
+        let content_type = format!("{}/{}", reply.text(&common.ty.ty), reply.text(&common.ty.subtype)).to_lowercase();
+        let size = leaf.octets;
+        let disposition = common.disposition.as_ref().map(|disposition| reply.text(&disposition.ty));
+        let attached = disposition.is_some_and(|disposition| disposition.eq_ignore_ascii_case("attachment"));
         let is_text = matches!(content_type.as_str(), "text/plain" | "text/html") && !attached;
         let fetch =
             if is_text || content_type == "message/rfc822" { size.min(MAX_TEXT).min(self.text_left) } else { 0 };
@@ -72,9 +91,8 @@ impl Skeleton {
         self.cut |= is_text && fetch < size;
         // Base64 takes 78 bytes, line end included, for every 57.
         let decoded_size =
-            if encoding.text().eq_ignore_ascii_case("base64") { u64::from(size) * 57 / 78 } else { size.into() };
+            if leaf.transfer_encoding == ContentEncoding::Base64 { u64::from(size) * 57 / 78 } else { size.into() };
         self.pieces.push(Piece::Body { section: section.into(), fetch, decoded_size, whole: fetch == size });
-        Some(())
     }
 
     /// About how many bytes of text [`Skeleton::items`] bring.
@@ -95,7 +113,7 @@ impl Skeleton {
         self.pieces.iter().filter_map(item).collect()
     }
 
-    /// None if `section` lacks one that was asked for.
+    /// Joins the fetched sections, which `section` gives by name. None if one that was asked for is missing.
     pub fn assemble<'a>(&self, section: impl Fn(&str) -> Option<&'a [u8]>) -> Option<Assembled> {
         let mut out = Assembled::default();
         for piece in &self.pieces {
@@ -123,18 +141,32 @@ impl Skeleton {
 
 #[cfg(test)]
 mod tests {
-    use super::super::reply::value;
+    use super::super::testing::output;
     use super::*;
 
     const TEXT: &str = r#"("text" "plain" NIL NIL NIL "7bit" 5 1 NIL NIL NIL NIL)"#;
+
+    fn plan(structure: &str) -> Option<Box<Skeleton>> {
+        output(&format!("* 1 FETCH (UID 1 BODYSTRUCTURE {structure})")).fetched.pop()?.skeleton
+    }
+
+    /// Text inside this many multiparts.
+    fn nested(depth: usize) -> String {
+        "(".repeat(depth) + TEXT + &r#" "mixed" ("boundary" "b"))"#.repeat(depth)
+    }
+
+    #[test]
+    fn nesting_is_followed_up_to_a_limit() {
+        assert!(plan(&nested(30)).is_some());
+        assert!(plan(&nested(31)).is_none());
+    }
 
     #[test]
     fn text_on_both_sides_of_an_attachment_is_fetched_and_the_attachment_is_not() {
         let pdf =
             r#"("APPLICATION" "PDF" NIL NIL NIL "BASE64" 780000 NIL ("attachment" ("filename" "a.pdf")) NIL NIL)"#;
         let log = r#"("text" "plain" NIL NIL NIL "7bit" 900 9 NIL ("ATTACHMENT" NIL) NIL NIL)"#;
-        let skeleton =
-            Skeleton::plan(&value(&format!(r#"({TEXT}{pdf}{TEXT}{log} "mixed" ("BOUNDARY" "b") NIL NIL)"#))).unwrap();
+        let skeleton = plan(&format!(r#"({TEXT}{pdf}{TEXT}{log} "mixed" ("BOUNDARY" "b") NIL NIL)"#)).unwrap();
         let bodies: Vec<_> = skeleton.items().into_iter().filter(|item| item.contains('<')).collect();
         assert_eq!(bodies, ["BODY.PEEK[1]<0.2097152>", "BODY.PEEK[3]<0.2097152>"]);
 
@@ -158,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_huge_text_is_cut_and_says_so() {
-        let skeleton = Skeleton::plan(&value(r#"("text" "html" NIL NIL NIL "7bit" 9000000 1)"#)).unwrap();
+        let skeleton = plan(r#"("text" "html" NIL NIL NIL "7bit" 9000000 1)"#).unwrap();
         assert_eq!(skeleton.items(), ["BODY.PEEK[HEADER]", "BODY.PEEK[1]<0.2097152>"]);
         assert!(skeleton.cut);
     }
@@ -166,7 +198,7 @@ mod tests {
     #[test]
     fn a_structure_that_cannot_be_followed_is_no_plan() {
         for structure in [r#"("mixed" ("boundary" "b") NIL NIL)"#, &format!(r#"({TEXT} "mixed")"#), "NIL"] {
-            assert!(Skeleton::plan(&value(structure)).is_none(), "{structure}");
+            assert!(plan(structure).is_none(), "{structure}");
         }
     }
 }

@@ -42,7 +42,7 @@ pub(super) async fn connect(login: &Login) -> Result<Box<dyn Stream>> {
     Err(Error::Unreachable(failure))
 }
 
-/// Also gives the fingerprint of the certificate that the server has shown.
+/// Starts TLS, and also gives the fingerprint of the certificate that the server has shown.
 pub(super) async fn secure(stream: Box<dyn Stream>, login: &Login) -> Result<(Box<dyn Stream>, Option<[u8; 32]>)> {
     let name = ServerName::try_from(login.host.clone()).map_err(|error| Error::Tls(error.to_string()))?;
     let trust = login.trust;
@@ -73,8 +73,17 @@ pub(super) fn silent() -> io::Error {
     io::Error::new(io::ErrorKind::TimedOut, "it did not answer in time")
 }
 
+/// `farewell` is the text of the server's BYE, with the password masked.
+pub(super) fn hung_up(farewell: Option<&str>) -> Error {
+    let message = match farewell {
+        Some(farewell) => format!("the server hung up, saying: {farewell}"),
+        None => "the server hung up".into(),
+    };
+    Error::Lost(io::Error::new(io::ErrorKind::UnexpectedEof, message))
+}
+
 fn fingerprint(certificate: &CertificateDer<'_>) -> [u8; 32] {
-    let suite = aws_lc_rs::cipher_suite::TLS13_AES_128_GCM_SHA256.tls13().expect("its name says so");
+    let suite = aws_lc_rs::cipher_suite::TLS13_AES_128_GCM_SHA256.tls13().expect("this is a TLS 1.3 suite");
     let hash = suite.common.hash_provider.hash(certificate);
     std::array::from_fn(|index| hash.as_ref()[index])
 }
@@ -84,19 +93,20 @@ fn client_config(trust: Trust) -> Result<ClientConfig, rustls::Error> {
     let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
     let builder = match trust {
         Trust::System => builder.with_platform_verifier()?,
-        _ => builder.dangerous().with_custom_certificate_verifier(Arc::new(Exception { trust, provider })),
+        _ => builder.dangerous().with_custom_certificate_verifier(Arc::new(OwnersTrust { trust, provider })),
     };
     Ok(builder.with_no_client_auth())
 }
 
-/// Asks no authority. The server must still prove that it has the key of the certificate that it shows.
+/// Accepts a pinned certificate, or any, without asking a certificate authority. The server must still prove that it
+/// has the key of the certificate that it shows.
 #[derive(Debug)]
-struct Exception {
+struct OwnersTrust {
     trust: Trust,
     provider: Arc<CryptoProvider>,
 }
 
-impl ServerCertVerifier for Exception {
+impl ServerCertVerifier for OwnersTrust {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,

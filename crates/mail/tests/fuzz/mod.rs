@@ -5,14 +5,15 @@ mod mutate;
 
 use std::panic::AssertUnwindSafe;
 
+use async_imap::imap_proto::Response;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use mutate::fuzz;
 
-use super::connection::quote;
-use super::reply::{Builder, Status, Value};
-use super::skeleton::Skeleton;
-use super::{RemoteFolder, utf7};
+use super::connection::{fits_in_a_line, quote};
+use super::output::CommandOutput;
+use super::testing::{output, replies};
+use super::utf7;
 use crate::text::{Term, index_text};
 use crate::{Folder, Query};
 
@@ -35,7 +36,9 @@ fn queries() {
         let query = Query::parse(&text);
         let found = query.groups.iter().all(|group| group.iter().any(finds));
         assert!(found || text.contains(['"', '＂', '“', '”', '„']), "{:?}", query.groups);
-        query.terms().chain(&query.without).for_each(|term| _ = finds(term));
+        for term in query.terms().chain(&query.without) {
+            finds(term);
+        }
         assert!(Term::spellings(&text, false).last().is_none_or(finds));
         assert!(query.snippet(&text).chars().count() <= 202);
     });
@@ -95,9 +98,12 @@ fn folder_names() {
         let text = String::from_utf8_lossy(text);
         assert_eq!(utf7::decode(&encode(&text)), text);
 
-        let mut builder = Builder::default();
-        assert_eq!(builder.line(format!("() \"/\" {}\r\n", quote(&text)).as_bytes()), None);
-        let folder = RemoteFolder::parse(&builder.finish()).unwrap();
+        let listed = |name: &str| output(&format!("* LIST () \"/\" {name}")).folders.pop().unwrap();
+        let folder = listed(&format!("{{{}}}\r\n{text}", text.len()));
+        if fits_in_a_line(&text) {
+            assert_eq!(listed(&quote(&text)), folder);
+            assert_eq!(listed(&format!("{} (\"CHILDINFO\" (\"SUBSCRIBED\"))", quote(&text))), folder);
+        }
         let is_inbox = text.eq_ignore_ascii_case("INBOX");
         assert_eq!(folder.wire_name, if is_inbox { "INBOX" } else { &text });
         assert_eq!(folder.name == "INBOX", is_inbox);
@@ -105,56 +111,39 @@ fn folder_names() {
     });
 }
 
-fn spell(values: &[Value], depth: usize, line: &mut Vec<u8>) {
-    assert!(depth <= 100);
-    for value in values {
-        match value {
-            Value::Atom(atom) => line.extend(atom.bytes()),
-            Value::Text(bytes) => {
-                line.push(b'"');
-                line.extend(bytes.iter().flat_map(|&byte| [b'\\', byte]));
-                line.push(b'"');
-            }
-            Value::List(items) => {
-                line.push(b'(');
-                spell(items, depth + 1, line);
-                line.push(b')');
-            }
-        }
-        line.push(b' ');
-    }
-}
-
-/// Any reply reads as values that read the same when spelt out again, and puts nothing of its own into a command.
+/// Whatever a server sends, and in whatever pieces, async-imap gets one line for each reply and can parse it. Nothing
+/// panics, and a reply puts nothing of its own into a command.
 #[test]
-fn replies() {
+fn server_replies() {
     let samples = [
-        "1 FETCH (UID 7 FLAGS (\\Seen) BODY[1]<0> {3}\r\na)b X-GM-LABELS (\"a \\\"b\" \\Inbox))\r\n",
-        r#"1 FETCH (BODYSTRUCTURE (("text" "plain" NIL NIL NIL "7bit" 5 1 NIL NIL)(("image" "png" NIL NIL NIL "BASE64" 78 NIL ("attachment" NIL)) "related" ("boundary" "c")) "mixed" ("BOUNDARY" "b") NIL))"#,
-        "LIST (\\HasNoChildren \\Trash) \"/\" {4}\r\n&-a)\r\n",
-        "a1 OK [COPYUID 1 2:3 4:5] Done\r\n",
+        "* 1 FETCH (UID 7 FLAGS (\\Seen) BODY[1]<0> {3}\r\na)b X-GM-LABELS (\"a \\\"b\" \\Inbox))\r\n",
+        "* 1 FETCH (UID 7 INTERNALDATE \"02-Jan-1970 01:00:00 +0100\" RFC822.SIZE 9 MODSEQ (4) X-GM-MSGID 1)\r\n",
+        concat!(
+            r#"* 1 FETCH (UID 7 BODYSTRUCTURE (("text" "plain" NIL NIL NIL "7bit" 5 1 NIL NIL)"#,
+            r#"(("image" "png" NIL NIL NIL "BASE64" 78 NIL ("attachment" NIL)) "related" ("boundary" "c"))"#,
+            r#" "mixed" ("BOUNDARY" "b") NIL))"#,
+            "\r\n"
+        ),
+        "* LIST (\\HasNoChildren \\Trash) \"/\" {4}\r\n&-a)\r\n* STATUS a (MESSAGES 1 UIDVALIDITY 2)\r\n",
+        "* SEARCH 1 2\r\n* NAMESPACE ((\"\" \"/\")) NIL NIL\r\n* CAPABILITY IMAP4rev1 AUTH=PLAIN\r\n",
+        "* OK [PERMANENTFLAGS (a] \\*)] Yes\r\n+ [ALERT] Go\r\na1 OK [COPYUID 1 2:3 4:5] Done\r\n",
     ];
-    let pieces = format!("{MARKS}¦{{¦}}¦{{0}}\r\n¦{{99999999999999999999}}\r\n¦[¦]¦NIL¦4294967295¦{}", "(".repeat(60));
-    fuzz(10_000, &samples, &pieces, |mut rest| {
-        if let Some(status) = Status::parse(rest) {
-            assert!(status.code("COPYUID").is_none_or(|code| !code.contains(']')));
-        }
-        let mut builder = Builder::default();
-        while let Some(line) = rest.split_inclusive(|&byte| byte == b'\n').next()
-            && let Some(length) = builder.line(line)
-            && let Some((literal, after)) = rest[line.len()..].split_at_checked(length)
-        {
-            builder.push(Value::Text(literal.to_vec()));
-            rest = after;
-        }
-        let values = builder.finish();
+    let pieces = format!(
+        "{MARKS}¦{{¦}}¦{{0}}\r\n¦\"{{0}}\"¦{{99999999999999999999}}\r\n¦[¦]¦]é¦\r¦\t¦NIL¦INTERNALDATE ¦4294967295¦{}",
+        "(".repeat(60)
+    );
+    fuzz(10_000, &samples, &pieces, |wire| {
+        let (at_once, in_pieces) = (replies(wire, usize::MAX), replies(wire, 3));
+        assert!(at_once.iter().map(|reply| reply.outline()).eq(in_pieces.iter().map(|reply| reply.outline())));
 
-        let (mut line, mut again) = (Vec::new(), Builder::default());
-        spell(&values, 0, &mut line);
-        assert_eq!(again.line(&[&line[..], b"()"].concat()), None);
-        assert_eq!(again.finish().split_last().unwrap().1, values);
-
-        if let Some(skeleton) = values.get(2).and_then(|items| Skeleton::plan(items.get("BODYSTRUCTURE")?)) {
+        let mut output = CommandOutput::default();
+        for reply in at_once {
+            let line = reply.line_to_parse();
+            assert!(matches!(Response::parse(line.as_bytes()), Ok(([], _))));
+            assert_eq!(line.find('\n'), Some(line.len() - 1));
+            output.parse_and_add(reply);
+        }
+        for skeleton in output.fetched.iter().filter_map(|items| items.skeleton.as_ref()) {
             let is_plain = |c: char| c.is_ascii_alphanumeric() || ".[]<>".contains(c);
             assert!(skeleton.items().iter().all(|item| item.chars().all(is_plain)));
             let assembled = skeleton.assemble(|_| Some(b"x")).unwrap();
