@@ -99,7 +99,7 @@ impl Reader {
         if output.hit_message_limit {
             return Err(Error::Refused { command: "UID FETCH", text: "too many messages".into() });
         }
-        if output.has_gap {
+        if output.has_unreadable_fetch {
             return Err(Error::Refused { command: "UID FETCH", text: "a reply cannot be read".into() });
         }
         Ok(entries_of(output))

@@ -31,8 +31,10 @@ pub(super) struct CommandOutput {
     pub has_expunge: bool,
     /// Whether the server looked at only some of the messages that were named (RFC 9738).
     pub hit_message_limit: bool,
-    /// Whether a LIST or FETCH reply could not be read, so that `folders` or `fetched` may lack something.
-    pub has_gap: bool,
+    /// Whether a LIST reply could not be read, so that `folders` lacks one.
+    pub has_unreadable_list: bool,
+    /// Whether a FETCH reply could not be read, so that `fetched` lacks one.
+    pub has_unreadable_fetch: bool,
     count: Option<u32>,
     uid_validity: u32,
     uid_next: Option<u32>,
@@ -165,10 +167,10 @@ impl CommandOutput {
             match RemoteFolder::from_unparsed_list(reply) {
                 Ok(Some(folder)) => self.folders.push(folder),
                 Ok(None) => {}
-                Err(_) => self.has_gap = true,
+                Err(_) => self.has_unreadable_list = true,
             }
         } else if reply.is("FETCH") {
-            self.has_gap = true;
+            self.has_unreadable_fetch = true;
         } else if reply.is("EXPUNGE") {
             self.has_expunge = true;
         }
@@ -231,9 +233,10 @@ mod tests {
     }
 
     #[test]
-    fn an_unreadable_folder_or_message_leaves_a_gap_and_other_noise_does_not() {
-        for (line, has_gap) in [("* LIST oops", true), ("* 1 FETCH (UID", true), ("* XNOISE (", false)] {
-            assert_eq!(output(line).has_gap, has_gap, "{line}");
-        }
+    fn an_unreadable_folder_or_message_is_noted_and_other_noise_is_not() {
+        let unreadable = |line| (output(line).has_unreadable_list, output(line).has_unreadable_fetch);
+        assert_eq!(unreadable("* LIST oops"), (true, false));
+        assert_eq!(unreadable("* 1 FETCH (UID"), (false, true));
+        assert_eq!(unreadable("* XNOISE ("), (false, false));
     }
 }

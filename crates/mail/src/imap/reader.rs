@@ -77,7 +77,7 @@ impl Reader {
     pub(crate) async fn list(&mut self) -> Result<Vec<RemoteFolder>> {
         let output = self.connection.run("LIST", r#""" "*""#).await?;
         // A folder that is missing from the list counts as deleted, so a list with a gap must not be used.
-        if output.has_gap {
+        if output.has_unreadable_list {
             return Err(Error::Protocol("a line in its list of folders cannot be read"));
         }
         let folders: BTreeMap<_, _> = output.folders.into_iter().map(|folder| (folder.name.clone(), folder)).collect();
