@@ -38,7 +38,7 @@ pub(crate) use download::{Download, Order, WHOLE_UP_TO, stamp};
 pub(crate) use folder::RemoteFolder;
 pub use folder::Role;
 pub(crate) use listing::{Entries, Entry, Flags};
-pub use mover::{Mover, Selected};
+pub use mover::{MoveTarget, Mover, Selected, TrashTarget};
 pub(crate) use pipeline::Partial;
 pub(crate) use reader::Cursor;
 pub use reader::Reader;

@@ -1,8 +1,7 @@
 //! The only writes to a mailbox: moving one message into the trash folder or back out, and creating that folder.
 
 use super::connection::{quote, unless_refused};
-use super::{Cursor, Login, MailRef, Reader, utf7};
-use crate::shadow::{Folder, TrashFolder};
+use super::{Cursor, Login, MailRef, Reader, Role, utf7};
 use crate::{Error, Result};
 
 const TRASH_NAME: &str = "Postern Trash";
@@ -16,6 +15,27 @@ pub struct Selected<'a> {
     mover: &'a mut Mover,
     uid: u32,
     flagged: bool,
+}
+
+/// A folder that a message can be moved into.
+#[derive(Debug, Clone)]
+pub struct MoveTarget {
+    pub(crate) wire_name: String,
+    pub(crate) role: Option<Role>,
+}
+
+/// A folder that mail may be deleted into, since it has no other job. A provider empties its own trash by itself.
+#[derive(Debug, Clone)]
+pub struct TrashTarget(MoveTarget);
+
+impl TrashTarget {
+    /// Fails with the role that rules the folder out.
+    pub fn new(folder: MoveTarget) -> Result<Self, Role> {
+        match folder.role {
+            Some(role) => Err(role),
+            None => Ok(Self(folder)),
+        }
+    }
 }
 
 impl Mover {
@@ -89,16 +109,16 @@ impl Selected<'_> {
         self.flagged
     }
 
-    pub async fn move_to_trash(self, trash: &TrashFolder) -> Result<()> {
-        self.move_to(trash.folder()).await
+    pub async fn move_to_trash(self, trash: &TrashTarget) -> Result<()> {
+        self.move_to(&trash.0).await
     }
 
-    pub async fn restore(self, home: &Folder) -> Result<()> {
+    pub async fn restore(self, home: &MoveTarget) -> Result<()> {
         self.move_to(home).await
     }
 
     /// The new UID that the server reports (COPYUID) is not used, since Yahoo pairs the UIDs wrongly.
-    async fn move_to(self, target: &Folder) -> Result<()> {
+    async fn move_to(self, target: &MoveTarget) -> Result<()> {
         let arguments = format!("{} {}", self.uid, quote(&target.wire_name));
         self.mover.reader.connection.run("UID MOVE", &arguments).await.map(drop)
     }

@@ -11,7 +11,7 @@ use super::accounts::account_id;
 use super::sets::{FolderSets, empty_folder};
 use super::sql::{execute, rows};
 use crate::Result;
-use crate::imap::{Cursor, Role};
+use crate::imap::{Cursor, MoveTarget, Role, TrashTarget};
 
 #[derive(Debug, Clone)]
 pub struct Folder {
@@ -36,7 +36,10 @@ pub struct Folder {
 
 /// A folder that mail may be deleted into: it exists, and has no other job.
 #[derive(Debug, Clone)]
-pub struct TrashFolder(Folder);
+pub struct TrashFolder {
+    folder: Folder,
+    target: TrashTarget,
+}
 
 /// A folder as it was at some time. A rename changes the name and, on most servers, keeps the UIDVALIDITY; a folder
 /// that is made anew under the same name gets another.
@@ -77,6 +80,10 @@ impl Folder {
         self.label_of.unwrap_or(self.id)
     }
 
+    pub fn target(&self) -> MoveTarget {
+        MoveTarget { wire_name: self.wire_name.clone(), role: self.role }
+    }
+
     pub fn is_listed(&self) -> bool {
         self.cursor.is_some()
     }
@@ -98,11 +105,15 @@ impl FolderMark {
 impl TrashFolder {
     /// Fails with the role that rules the folder out.
     pub fn new(folder: &Folder) -> Result<Self, Role> {
-        folder.role.map_or_else(|| Ok(Self(folder.clone())), Err)
+        Ok(Self { target: TrashTarget::new(folder.target())?, folder: folder.clone() })
     }
 
     pub fn folder(&self) -> &Folder {
-        &self.0
+        &self.folder
+    }
+
+    pub fn target(&self) -> &TrashTarget {
+        &self.target
     }
 }
 

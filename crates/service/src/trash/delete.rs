@@ -163,7 +163,7 @@ impl Trash {
         };
 
         // If either note below cannot be written, the next sync finds the truth.
-        let (fate, noted) = match selected.move_to_trash(folder).await {
+        let (fate, noted) = match selected.move_to_trash(folder.target()).await {
             Ok(()) if target.request.is_none() => (Fate::Moved(copy.into()), Ok(())),
             Ok(()) => {
                 (Fate::Moved(copy.into()), blocking_on(&self.state, move |own| own.confirm_deletion(entry)).await)

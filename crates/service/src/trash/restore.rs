@@ -129,7 +129,7 @@ impl Trash {
             let outcome = match selected {
                 // Its folder has been given the name of the one that it came from.
                 Ok(_) if home.name == item.copy.folder.name => Ok(()),
-                Ok(selected) => match selected.restore(home).await {
+                Ok(selected) => match selected.restore(&home.target()).await {
                     Ok(()) => {
                         moved.push((item.copy.clone(), home.clone()));
                         Ok(())
