@@ -4,19 +4,31 @@ import { constants, copyFileSync, linkSync, mkdirSync, readdirSync, readFileSync
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import {
+  connectHttp,
   Program,
   programPath,
   startBus,
   tempDir,
   until,
   type AccountStatus,
+  type Assistant,
   type Home,
   type Mailbox,
 } from "../support/index.ts";
 
+const DEFAULT_COLLECTION = "/org/freedesktop/secrets/aliases/default";
+
 export interface Problem {
   code: string;
   message: string;
+}
+
+export interface Grant {
+  accounts: { account_id: string; folders: string[] | null }[] | null;
+  days: number | null;
+  hidden_senders: string[];
+  may_delete: boolean;
+  may_use_forum: boolean;
 }
 
 export interface AssistantView {
@@ -24,7 +36,8 @@ export interface AssistantView {
   installed: boolean;
   connected: boolean;
   forum: boolean;
-  grant: { accounts: unknown[] | null; may_use_forum: boolean } | null;
+  grant: Grant | null;
+  saved_files: number;
   last_seen: string | null;
   fault: Problem | null;
 }
@@ -32,6 +45,7 @@ export interface AssistantView {
 export interface Overview {
   accounts: (AccountStatus & Record<string, unknown>)[];
   assistants: AssistantView[];
+  paused: boolean;
 }
 
 /** Starts a keychain too, unless the home has its session bus already. */
@@ -45,13 +59,39 @@ export async function startApp(home: Home): Promise<App> {
   return app;
 }
 
-export async function startKeychain(home: Home): Promise<void> {
-  const args = ["--foreground", "--unlock", "--components=secrets"];
-  const env = { ...home.env, XDG_DATA_HOME: tempDir("keyring") };
-  new Program("gnome-keyring-daemon", args, { env }).child.stdin.end("password of the keychain");
-  const property = "org.freedesktop.DBus.Properties.Get org.freedesktop.Secret.Collection Locked";
-  const ask = `call -e -d org.freedesktop.secrets -o /org/freedesktop/secrets/aliases/default -m ${property}`;
-  await until(() => execFileSync("gdbus", ask.split(" "), { env, stdio: "pipe" }).includes("false"));
+export async function startKeychain(home: Home): Promise<Keychain> {
+  const keychain = new Keychain(home);
+  await keychain.unlock();
+  return keychain;
+}
+
+export class Keychain {
+  readonly #env: Record<string, string>;
+  #daemon?: Program;
+
+  constructor(home: Home) {
+    this.#env = { ...home.env, XDG_DATA_HOME: tempDir("keyring") };
+  }
+
+  /** The daemon takes its password only as it starts, so unlocking is a restart. */
+  async unlock(): Promise<void> {
+    await this.#daemon?.stop();
+    const args = ["--foreground", "--unlock", "--components=secrets"];
+    this.#daemon = new Program("gnome-keyring-daemon", args, { env: this.#env });
+    this.#daemon.child.stdin.end("password of the keychain");
+    const property = ["org.freedesktop.DBus.Properties.Get", "org.freedesktop.Secret.Collection", "Locked"];
+    await until(() => this.#call(DEFAULT_COLLECTION, ...property).includes("false"));
+  }
+
+  /** The session has no program that could ask for the password, so it stays locked. */
+  lock(): void {
+    this.#call("/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock", `['${DEFAULT_COLLECTION}']`);
+  }
+
+  #call(object: string, ...methodAndArguments: string[]): string {
+    const args = ["call", "-e", "-d", "org.freedesktop.secrets", "-o", object, "-m", ...methodAndArguments];
+    return execFileSync("gdbus", args, { env: this.#env, encoding: "utf8", stdio: "pipe" });
+  }
 }
 
 export class App {
@@ -66,22 +106,32 @@ export class App {
     const shim = programPath("postern-mcp");
     install(join(dirname(shim), "examples/owner"), join(this.folder, "owner"));
     install(shim, join(this.folder, "postern-mcp"));
-    this.program = new Program(join(this.folder, "owner"), [], { env: home.env, cwd: home.root });
+    // SIGXFSZ is ignored for the sake of `limitFileSize`.
+    const args = ["-c", 'trap "" XFSZ; exec "$0"', join(this.folder, "owner")];
+    this.program = new Program("sh", args, { env: home.env, cwd: home.root });
     this.#answers = createInterface(this.program.child.stdout)[Symbol.asyncIterator]();
   }
 
   /** A method of `OwnerApi` that must succeed. */
   async call<T = unknown>(...call: unknown[]): Promise<T> {
-    const { ok, problem } = await this.#ask(call);
+    const { ok, problem } = await this.attempt(...call);
     if (problem) throw new Error(`${String(call[0])} failed with ${problem.code}: ${problem.message}`);
     return ok as T;
   }
 
   /** One that must fail. */
   async problem(...call: unknown[]): Promise<Problem> {
-    const { problem } = await this.#ask(call);
+    const { problem } = await this.attempt(...call);
     if (!problem) throw new Error(`${String(call[0])} should have failed`);
     return problem;
+  }
+
+  /** One that may do either. */
+  async attempt<T = unknown>(...call: unknown[]): Promise<{ ok?: T; problem?: Problem }> {
+    this.program.child.stdin.write(`${JSON.stringify(call)}\n`);
+    const line = await this.#answers.next();
+    if (line.done) throw new Error(`The service ended:\n${(await this.program.finished).stderr}`);
+    return JSON.parse(line.value);
   }
 
   overview(): Promise<Overview> {
@@ -98,9 +148,24 @@ export class App {
     return (await this.overview()).assistants.find(({ assistant }) => assistant === name);
   }
 
+  /** The mail server's endpoint. */
+  mailUrl(): string {
+    return `${this.#endpoint().url}/mcp`;
+  }
+
+  /** An assistant that keeps the token which this grant has now. One behind the shim gets each new token. */
+  connectOverHttp(client: string): Promise<Assistant> {
+    return connectHttp(this.mailUrl(), this.#endpoint().tokens[client]);
+  }
+
   async quit(): Promise<void> {
     this.program.child.stdin.end();
     await this.program.finished;
+  }
+
+  /** A write past this place in any file then fails, as one on a full disk does. */
+  limitFileSize(bytes: number | "unlimited"): void {
+    execFileSync("prlimit", [`--pid=${this.program.child.pid}`, `--fsize=${bytes}:`]);
   }
 
   /** What the keychain holds for Postern, sorted. */
@@ -115,11 +180,10 @@ export class App {
     return filesUnder(this.#home.root).filter((file) => readFileSync(join(this.#home.root, file)).includes(text));
   }
 
-  async #ask(call: unknown[]): Promise<{ ok?: unknown; problem?: Problem }> {
-    this.program.child.stdin.write(`${JSON.stringify(call)}\n`);
-    const line = await this.#answers.next();
-    if (line.done) throw new Error(`The service ended:\n${(await this.program.finished).stderr}`);
-    return JSON.parse(line.value);
+  #endpoint(): { url: string; tokens: Record<string, string> } {
+    const run = join(this.#home.dir, "run");
+    const [file] = readdirSync(run).filter((name) => name.endsWith(".json"));
+    return JSON.parse(readFileSync(join(run, file), "utf8"));
   }
 }
 

@@ -76,7 +76,7 @@ export class Dovecot {
   async addUser(name: string, password = `secret-of-${name}`): Promise<Mailbox> {
     const home = this.#makeDir(`users/${name}`);
     const rawlog = this.#makeDir(`users/${name}/rawlog`);
-    this.#write(`users/${name}/passwd`, `${name}:{PLAIN}${password}::::::nodelay=y\n`);
+    this.setPassword(name, password);
     // Dovecot's IMAP program on a pipe needs no login, leaves no command log, and works while the server is stopped.
     const { uid, gid } = this.#owner;
     const args = ["-k", "-c", this.#config, "-o", "rawlog_dir=", "-o", "stats_writer_socket_path="];
@@ -93,6 +93,11 @@ export class Dovecot {
     const settings = ["-c", this.#config, "-o", "stats_writer_socket_path="];
     const args = [...settings, "mailbox", "update", "--uid-validity", String(validity), folder];
     execFileSync("doveadm", args, { uid, gid, cwd: home, env: { PATH, USER: name, HOME: home } });
+  }
+
+  /** Dovecot looks at the file at most once a second, so a change can take that long to apply. */
+  setPassword(name: string, password: string): void {
+    this.#write(`users/${name}/passwd`, `${name}:{PLAIN}${password}::::::nodelay=y\n`);
   }
 
   /** Starts again after `stop`, on the same ports and with the same mail. */

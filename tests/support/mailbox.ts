@@ -1,4 +1,5 @@
 /** One user's mail on a private Dovecot, changed and inspected as another mail program would. */
+import { onCleanup } from "./cleanup.ts";
 import { readRawlog } from "./commands.ts";
 import type { Dovecot } from "./dovecot.ts";
 import type { AccountConfig } from "./home.ts";
@@ -39,6 +40,7 @@ export class Mailbox {
   readonly username: string;
   readonly password: string;
   readonly #access: Access;
+  #kept?: ImapPipe;
 
   constructor(access: Access) {
     this.username = access.username;
@@ -51,6 +53,12 @@ export class Mailbox {
     const { server, username, password } = this.#access;
     const port = (overrides.tls_mode ?? "tls") === "tls" ? server.tlsPort : server.plainPort;
     return { id: username, host: LOOPBACK, port, username, password, ...overrides };
+  }
+
+  /** Saves starting a process for each call from now on. Calls must then come one at a time. */
+  stayConnected(): void {
+    const pipe = (this.#kept = this.#access.open());
+    onCleanup(() => pipe.close());
   }
 
   /** Returns the message's UID. */
@@ -173,6 +181,12 @@ export class Mailbox {
   }
 
   async #converse<T>(talk: (pipe: ImapPipe) => Promise<T>): Promise<T> {
+    if (this.#kept) {
+      const result = await talk(this.#kept);
+      // Dovecot hangs up when the open folder is deleted, which INBOX never is.
+      await this.#kept.send("EXAMINE INBOX");
+      return result;
+    }
     const pipe = this.#access.open();
     try {
       return await talk(pipe);

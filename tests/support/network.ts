@@ -28,6 +28,36 @@ export class Network {
   /** Sees each command, without its tag. For plain text only. */
   intercept?: (command: string) => Fate;
   readonly servers = new Set<Socket>();
+  /** While it is set, what the server sends waits here. */
+  held?: (() => unknown)[];
+
+  /** Ends the connections that are open, and refuses new ones until `down` is false again. */
+  goDown(): void {
+    this.down = true;
+    this.servers.forEach((server) => server.destroy());
+  }
+
+  /**
+   * Lets the `nth` command that matches reach the server, and then holds back all answers: a server as slow as the
+   * test needs. Resolves at that moment, with a function that lets the answers through. For plain text only.
+   */
+  stallAt(pattern: RegExp, nth = 1): Promise<() => void> {
+    let seen = 0;
+    const release = () => {
+      const held = this.held ?? [];
+      this.held = undefined;
+      held.forEach((deliver) => deliver());
+    };
+    return new Promise((resolve) => {
+      this.intercept = (command) => {
+        if (pattern.test(command) && ++seen === nth) {
+          this.held = [];
+          resolve(release);
+        }
+        return "passed";
+      };
+    });
+  }
 
   /** The connections that are open now stay open and never hear anything again. New ones work. */
   deaden(): void {
@@ -57,7 +87,11 @@ export async function startNetwork(serverPort: number): Promise<Network> {
 function relay(network: Network, client: Socket, server: Socket): void {
   const { delayMs, roundTrips } = network;
   const own = roundTrips.push(0) - 1;
-  const later = (step: () => unknown) => (delayMs > 0 ? setTimeout(step, delayMs) : step());
+  const later = (step: () => unknown) => {
+    if (network.held) network.held.push(step);
+    else if (delayMs > 0) setTimeout(step, delayMs);
+    else step();
+  };
   let answered = 0;
   let unfinished = "";
   /** The tag of the command whose answer is to be lost, and what has come since. */
