@@ -1,30 +1,27 @@
-//! Keeps a searchable shadow of IMAP accounts.
+//! Keeps a searchable shadow of IMAP accounts, by joining three crates that know nothing of each other:
 //!
-//! [`sync`] reads a server through [`imap`] and writes to the [`Shadow`]. Mail comes out of the shadow only through
-//! a [`View`], which applies one [`Scope`] to every kind of question. This crate knows nothing of settings files,
-//! keychains or MCP.
+//! ```text
+//! postern-imap ──► Download ──► postern-content ──► Document ──► postern-shadow
+//!      ▲                                                              │
+//!      └──────────────────── the queue: missing or stale ◄────────────┘
+//! ```
+//!
+//! [`sync`] is the joining. The rest passes on what the service needs of the three. None of this knows of settings
+//! files, keychains or MCP.
 
-mod bitmap;
-mod error;
-pub mod imap;
-mod shadow;
-pub mod sqlite;
 pub mod sync;
-mod text;
 mod threads;
-mod view;
 
-use postern_base::{Secret, blocking, now};
+/// Signing in to a server, and moving mail on it.
+pub mod imap {
+    pub use postern_imap::{Auth, Login, MAX_MESSAGE_MB, Mover, Reader, Selected, TlsMode, Trust, certificate};
+    pub use postern_mail_types::{MailRef, Role};
+}
 
-pub use error::{Error, Result};
-pub use shadow::{
-    AccountState, Attachment, Fingerprint, Folder, FolderContents, FolderMark, Head, Located, Shadow, TrashFolder,
-    find_folder, trash_folders,
+pub use postern_mail_types::{Error, Result};
+pub use postern_shadow::{
+    AccountScope, AccountState, Attachment, Backlog, Filter, Fingerprint, Folder, FolderContents, FolderCount,
+    FolderMark, GroupBy, GroupCount, Head, Hits, Letter, Located, Order, Query, Scope, Shadow, TrashFolder, View,
+    find_folder, sqlite, trash_folders,
 };
 pub use sync::STAGES;
-pub use text::Query;
-pub use view::{AccountScope, Backlog, Filter, FolderCount, GroupBy, GroupCount, Hits, Letter, Order, Scope, View};
-
-fn short_hash(hash: &blake3::Hash) -> i64 {
-    i64::from_le_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
-}

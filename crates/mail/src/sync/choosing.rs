@@ -1,9 +1,11 @@
 //! Decides which of an account's folders are shadowed, and makes the shadow follow.
 
+use postern_imap::{Reader, RemoteFolder};
+use postern_mail_types::Result;
+use postern_shadow::{Folder, FolderMark};
+
 use super::plan::plan_folders;
 use super::{Syncer, Turn};
-use crate::imap::{Reader, RemoteFolder};
-use crate::{Folder, FolderMark, Result};
 
 impl Syncer {
     /// Names the folders in which deleted mail was last seen, so that it can be restored from there.

@@ -3,9 +3,8 @@
 use std::panic::catch_unwind;
 
 use postern_content::Address;
-
-use crate::imap::{Download, stamp};
-use crate::shadow::{Attachment, Derived, Document, Fingerprint, Head, Stages, Text, WantedPlace};
+use postern_imap::{Download, stamp};
+use postern_shadow::{Attachment, Derived, Document, Fingerprint, Head, Stages, Text, WantedPlace};
 
 const DAY: i64 = 86_400;
 /// 1980. Earlier dates come from clocks that were never set.

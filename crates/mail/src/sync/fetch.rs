@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use postern_imap::{Download, Order, Partial, WHOLE_UP_TO};
+use postern_mail_types::{Error, Result};
+use postern_shadow::{Folder, MailboxBatch, Tried, WantedPlace};
+
 use super::link::{Link, split};
 use super::store::{BatchSender, FetchedBatch, Purpose, storing};
 use super::{Depth, Ended, Syncer};
-use crate::imap::{Download, Order, Partial, WHOLE_UP_TO};
-use crate::shadow::{MailboxBatch, Tried, WantedPlace};
-use crate::{Error, Folder, Result};
 
 /// How many of the newest messages are picked at a time, across all folders.
 const ROUND: u32 = 20_000;

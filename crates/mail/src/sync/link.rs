@@ -2,8 +2,8 @@
 
 use std::io::ErrorKind;
 
-use crate::imap::{Login, Partial, Reader};
-use crate::{Error, Result};
+use postern_imap::{Login, Partial, Reader};
+use postern_mail_types::{Error, Result};
 
 /// Past this many lost connections a pass ends, so that a failing server is not flooded with logins.
 const MAX_LOSSES: u32 = 40;

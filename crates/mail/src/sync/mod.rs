@@ -18,15 +18,18 @@ mod survey;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use postern_base::blocking;
+use postern_imap::{Login, Reader};
+use postern_mail_types::{Result, Role};
+use postern_shadow::{Folder, FolderMark, Located, Shadow, find_folder};
 use tokio::sync::{Mutex, MutexGuard, watch};
 
 pub use self::derive::STAGES;
+pub use self::pass::Pass;
+
 use self::fetch::Fetcher;
 use self::link::Link;
-pub use self::pass::Pass;
 use self::store::Purpose;
-use crate::imap::{Login, Reader, Role};
-use crate::{Folder, FolderMark, Located, Result, Shadow, blocking, find_folder};
 
 /// Gmail suspends IMAP past 2,500 MB a day. The rest is left for the owner's other mail programs.
 const GMAIL_DAILY_MB: u32 = 2000;

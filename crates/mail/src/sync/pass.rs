@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use postern_imap::{Login, Reader};
+use postern_mail_types::{Cursor, Result, Role};
+use postern_shadow::{Folder, find_folder};
+
 use super::fetch::Fetcher;
 use super::link::Link;
 use super::store::Purpose;
 use super::survey::changes_since;
 use super::{Depth, Ended, Syncer};
-use crate::imap::{Cursor, Login, Reader, Role};
-use crate::{Folder, Result, find_folder};
 
 /// How many of the newest messages are fetched ahead: the inbox's before anything else is listed, and the account's
 /// before a large folder is listed for the first time.

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::imap::{RemoteFolder, Role};
-use crate::shadow::{FolderPlan, Place, PlaceChange, find_named};
+use postern_imap::RemoteFolder;
+use postern_mail_types::Role;
+use postern_shadow::{FolderPlan, Place, PlaceChange, find_named};
 
 /// How much a listing proves about the UIDs that it lacks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

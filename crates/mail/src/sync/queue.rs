@@ -9,13 +9,14 @@
 //! Each kind goes newest first and makes way for new mail. The queue is no list of its own: the shadow works it out
 //! from its places and its record of versions, which change together with the documents. So it survives a kill.
 
+use postern_imap::{Login, Reader};
+use postern_mail_types::Result;
+use postern_shadow::Tried;
+
 use super::fetch::Fetcher;
 use super::link::Link;
 use super::store::Purpose;
 use super::{Depth, Ended, Syncer};
-use crate::Result;
-use crate::imap::{Login, Reader};
-use crate::shadow::Tried;
 use crate::threads::at_low_priority;
 
 /// How many of the newest stale messages are picked at a time.

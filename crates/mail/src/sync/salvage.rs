@@ -1,10 +1,12 @@
 //! Completes a listing that broke off, so that one message which the server cannot describe does not block its folder.
 
+use postern_imap::Partial;
+use postern_mail_types::{Cursor, Result};
+use postern_shadow::Folder;
+
 use super::Syncer;
 use super::link::{Link, split};
 use super::survey::Listing;
-use crate::imap::{Cursor, Partial};
-use crate::{Folder, Result};
 
 /// With more messages than this failing, the trouble is the server's.
 const MAX_SUSPECTS: usize = 20;

@@ -2,14 +2,15 @@
 
 use std::panic::catch_unwind;
 
+use postern_base::{blocking, now};
+use postern_imap::Download;
+use postern_mail_types::Result;
+use postern_shadow::{MailboxBatch, NewMessage, WantedPlace};
 use tokio::sync::mpsc::{self, Sender};
 
 use super::Syncer;
 use super::derive::derive;
-use crate::imap::Download;
-use crate::shadow::{MailboxBatch, NewMessage, WantedPlace};
 use crate::threads::at_low_priority;
-use crate::{Result, blocking, now};
 
 /// A batch of this many messages is part of a backlog. A smaller one may be new mail that someone is waiting for.
 const BULK: usize = 50;

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use postern_base::blocking;
+use postern_imap::{Entries, Entry, Reader};
+use postern_mail_types::{Cursor, Result, Role};
+use postern_shadow::{Folder, Place, PlaceChange, Survey};
+
 use super::link::Link;
 use super::plan::{Extent, plan};
 use super::{Syncer, Turn};
-use crate::imap::{Cursor, Entries, Entry, Reader, Role};
-use crate::shadow::{Folder, Place, PlaceChange, Survey};
-use crate::{Result, blocking};
 
 /// How many changed messages are compared with the shadow at a time.
 const COMPARED_AT_A_TIME: usize = 5000;

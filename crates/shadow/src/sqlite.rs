@@ -1,0 +1,120 @@
+//! Opens and upgrades a database of ours, and refuses any other before writing a byte to it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use postern_mail_types::{Error, Result};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+
+use crate::bitmap;
+
+pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A kind of database. Its version is the number of migrations that have run; released ones never change.
+pub struct Format {
+    pub application_id: i32,
+    pub migrations: &'static [&'static str],
+}
+
+impl Format {
+    /// Opens the database for writing, creating it owner-only if need be.
+    pub fn open(&self, path: &Path) -> Result<Connection> {
+        self.check(path)?;
+        if !path.exists() {
+            let mut options = postern_base::private_file_options();
+            options.append(true).create(true).open(path)?;
+        }
+        let mut db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        self.prepare(&mut db)?;
+        Ok(db)
+    }
+
+    pub(crate) fn prepare(&self, db: &mut Connection) -> Result<()> {
+        if pragma(db, "page_count")? == 0 {
+            // Otherwise the switch to WAL uses a rollback journal. One left by a kill would keep `check` out for good.
+            db.execute_batch("PRAGMA journal_mode = MEMORY")?;
+        }
+        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+        for (version, migration) in (1..).zip(self.migrations) {
+            if pragma(db, "user_version")? < version {
+                let tx = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                tx.execute_batch(migration)?;
+                tx.pragma_update(None, "application_id", self.application_id)?;
+                tx.pragma_update(None, "user_version", version)?;
+                tx.commit()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes a missing or empty file, and a database of this kind that is not from a newer release.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        if !path.exists() {
+            return Ok(());
+        }
+        let db = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        let id = match pragma(&db, "application_id") {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
+                return Err(Error::ForeignDatabase(path.into()));
+            }
+            id => id?,
+        };
+        if id != self.application_id && pragma(&db, "schema_version")? != 0 {
+            Err(Error::ForeignDatabase(path.into()))
+        } else if pragma(&db, "user_version")? as usize > self.migrations.len() {
+            Err(Error::NewerDatabase(path.into()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(crate) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    let db = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
+    // Otherwise a statement that compares with a range is planned again for each new value.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    db.set_prepared_statement_cache_capacity(64);
+    bitmap::register(&db)?;
+    Ok(db)
+}
+
+fn pragma(db: &Connection, name: &str) -> rusqlite::Result<i32> {
+    db.pragma_query_value(None, name, |row| row.get(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE notes (text TEXT) STRICT; INSERT INTO notes VALUES ('kept')";
+    const V1: Format = Format { application_id: 7, migrations: &[FIRST] };
+    const V2: Format = Format { application_id: 7, migrations: &[FIRST, "ALTER TABLE notes ADD stars INTEGER"] };
+
+    #[test]
+    fn an_upgrade_keeps_rows_and_the_older_release_then_refuses_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.db");
+        drop(V1.open(&path).unwrap());
+        let row = V2.open(&path).unwrap().query_row("SELECT text, stars FROM notes", [], |row| row.try_into());
+        assert_eq!(row, Ok(("kept".to_string(), None::<i64>)));
+
+        let before = std::fs::read(&path).unwrap();
+        assert!(matches!(V1.open(&path), Err(Error::NewerDatabase(_))));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+
+    #[test]
+    fn other_files_are_left_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let (database, text) = (folder.path().join("other.db"), folder.path().join("notes.txt"));
+        Connection::open(&database).unwrap().execute_batch("CREATE TABLE mail_entries (id)").unwrap();
+        std::fs::write(&text, "not a database, but long enough to hold the header of one").unwrap();
+        for path in [database, text] {
+            let before = std::fs::read(&path).unwrap();
+            assert!(matches!(V1.open(&path), Err(Error::ForeignDatabase(_))));
+            assert_eq!(std::fs::read(&path).unwrap(), before);
+        }
+    }
+}

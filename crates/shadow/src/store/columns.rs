@@ -1,0 +1,132 @@
+//! The fields that filters and counts go through, packed by column.
+//!
+//! One row holds one field of 256 messages with consecutive ids, so a pass over a field reads a few large values
+//! rather than a row for each message.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use postern_mail_types::{Error, Result};
+use roaring::RoaringBitmap;
+use rusqlite::{Connection, params};
+
+use super::sql::{execute, row};
+
+/// How many messages share a row.
+pub(super) const CHUNK: u32 = 256;
+/// Enough for a thousand recipients. It bounds the size of a row.
+const MAX_TEXT: usize = 64 << 10;
+
+/// All but `Address` are folded.
+#[derive(Clone, Copy)]
+pub(crate) enum Column {
+    Sender,
+    Subject,
+    Recipients,
+    /// The first From address, in lower case.
+    Address,
+}
+
+impl Column {
+    pub(super) const ALL: [Self; 4] = [Self::Sender, Self::Subject, Self::Recipients, Self::Address];
+
+    /// Sets the texts of these messages. That of an erased message is set to nothing.
+    pub(super) fn set<'a>(self, db: &Connection, messages: impl IntoIterator<Item = (u32, &'a str)>) -> Result<()> {
+        for (chunk, changes) in by_chunk(messages) {
+            let old: String =
+                row(db, "SELECT texts FROM texts WHERE key = ?", [self.key(chunk)], |r| r.get(0))?.unwrap_or_default();
+            let mut texts: Vec<_> = old.split('\0').map(String::from).collect();
+            texts.resize(CHUNK as usize, String::new());
+            for (position, text) in changes {
+                texts[position] = text[..text.floor_char_boundary(MAX_TEXT)].replace('\0', " ");
+            }
+            execute(db, "INSERT OR REPLACE INTO texts VALUES (?, ?)", params![self.key(chunk), texts.join("\0")])?;
+        }
+        Ok(())
+    }
+
+    fn key(self, chunk: u32) -> i64 {
+        (self as i64) << 32 | i64::from(chunk)
+    }
+
+    /// Visits each message in `set` with its text, as UTF-8, in the order of their ids.
+    pub fn scan(self, db: &Connection, set: &RoaringBitmap, mut visit: impl FnMut(u32, &[u8])) -> Result<()> {
+        let mut wanted = set.iter().peekable();
+        self.chunks(db, set, |ids, texts| {
+            let mut start = 0;
+            for (id, end) in ids.zip(memchr::memchr_iter(0, texts).chain([texts.len()])) {
+                if wanted.next_if_eq(&id).is_some() {
+                    visit(id, &texts[start..end]);
+                }
+                start = end + 1;
+            }
+        })
+    }
+
+    /// The messages in `set` whose text contains `part`.
+    pub fn containing(self, db: &Connection, set: &RoaringBitmap, part: &str) -> Result<RoaringBitmap> {
+        let part = part.replace('\0', " ");
+        let finder = memchr::memmem::Finder::new(&part);
+        let mut found = Vec::new();
+        self.chunks(db, set, |ids, mut rest| {
+            let mut id = ids.start;
+            while let Some(at) = finder.find(rest) {
+                id += memchr::memchr_iter(0, &rest[..at]).count() as u32;
+                found.push(id);
+                let Some(end) = memchr::memchr(0, &rest[at..]) else { break };
+                (id, rest) = (id + 1, &rest[at + end + 1..]);
+            }
+        })?;
+        Ok(RoaringBitmap::from_sorted_iter(found).map_err(|_| Error::Damaged)? & set)
+    }
+
+    /// Visits the chunks that hold a message of `set`.
+    fn chunks(self, db: &Connection, set: &RoaringBitmap, mut visit: impl FnMut(Range<u32>, &[u8])) -> Result<()> {
+        let mut statement = db.prepare_cached("SELECT texts FROM texts WHERE key = ?")?;
+        let mut next = set.min();
+        while let Some(id) = next {
+            let ids = ids_of(id / CHUNK);
+            next = set.range(ids.end..).next();
+            let mut rows = statement.query([self.key(id / CHUNK)])?;
+            visit(ids, rows.next()?.ok_or(Error::Damaged)?.get_ref(0)?.as_bytes().map_err(|_| Error::Damaged)?);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn ids_of(chunk: u32) -> Range<u32> {
+    chunk * CHUNK..(chunk + 1) * CHUNK
+}
+
+/// Sorts the values of messages by chunk, each with its message's position in that chunk.
+pub(super) fn by_chunk<T>(messages: impl IntoIterator<Item = (u32, T)>) -> BTreeMap<u32, Vec<(usize, T)>> {
+    let mut chunks = BTreeMap::<u32, Vec<_>>::new();
+    for (id, value) in messages {
+        chunks.entry(id / CHUNK).or_default().push(((id % CHUNK) as usize, value));
+    }
+    chunks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_are_found_across_chunks_and_go_with_their_message() {
+        let db = Connection::open_in_memory().unwrap();
+        db.execute_batch(super::super::FORMAT.migrations[0]).unwrap();
+        for message in [(1, "ab ab"), (2, "a\0b"), (255, "cab"), (600, "ab")] {
+            Column::Subject.set(&db, [message]).unwrap();
+        }
+        let set = RoaringBitmap::from([1, 2, 255, 600]);
+        let find = |set, part| Vec::from_iter(Column::Subject.containing(&db, set, part).unwrap());
+        assert_eq!(find(&set, "ab"), [1, 255, 600]);
+        assert_eq!(find(&set, "b\0a"), [1]);
+        assert_eq!(find(&set, ""), [1, 2, 255, 600]);
+        let two = RoaringBitmap::from([2, 255]);
+        assert_eq!(find(&two, "ab"), [255]);
+
+        Column::Subject.set(&db, [(1, "")]).unwrap();
+        assert_eq!(find(&set, "ab"), [255, 600]);
+    }
+}

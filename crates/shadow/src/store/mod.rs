@@ -1,0 +1,184 @@
+//! The SQLite shadow: one writer, and any number of readers that never wait for it.
+//!
+//! A message is not its location. `messages` holds content once for each account, `places` says where the server has
+//! it, and `folder_sets` repeats that as bitmaps so that a query can apply visibility without a join. `contents`
+//! holds each message's text, and `versions` says which release's parser, filter and tokens made it.
+
+mod accounts;
+mod backlog;
+mod columns;
+mod damage;
+mod dates;
+mod documents;
+mod erasing;
+mod folders;
+mod index;
+mod located;
+mod messages;
+mod packing;
+mod places;
+mod redo;
+mod sets;
+mod sql;
+mod stages;
+
+use std::any::Any;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::Duration;
+
+use postern_base::lock;
+use postern_mail_types::Result;
+use roaring::RoaringBitmap;
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+pub use accounts::AccountState;
+pub(crate) use accounts::account_state;
+pub use backlog::{MailboxBatch, Tried, WantedPlace};
+pub(crate) use columns::Column;
+pub(crate) use dates::{Spans, date_of};
+pub use documents::{Attachment, Document, Head, Text};
+pub(crate) use documents::{read_body, read_head};
+pub use folders::{Folder, FolderMark, FolderPlan, TrashFolder, find_folder, find_named, trash_folders};
+pub(crate) use folders::{folders_of, members};
+pub(crate) use index::{Index, Within};
+pub(crate) use located::locate;
+pub use located::{FolderContents, Located};
+pub(crate) use messages::sender_key;
+pub use messages::{Derived, Fingerprint, NewMessage};
+pub use places::{Place, PlaceChange, Survey};
+pub(crate) use sets::FolderSets;
+pub(crate) use sql::{row, rows};
+pub use stages::Stages;
+pub(crate) use stages::Stale;
+
+use crate::sqlite::{BUSY_TIMEOUT, Format, connect};
+
+const FORMAT: Format = Format {
+    application_id: i32::from_be_bytes(*b"PoSh"),
+    migrations: &[include_str!("../../migrations/0001_shadow.sql"), include_str!("../../migrations/0002_shadow.sql")],
+};
+const IDLE_READERS: usize = 4;
+const WRITER_SETTINGS: &str = "
+    PRAGMA synchronous = NORMAL;    -- A power cut may lose the last batches, but cannot damage the file.
+    PRAGMA recursive_triggers = ON; -- So that a place that is replaced is counted out of its folder's backlog.
+    PRAGMA cache_size = -16000;     -- In KiB. It holds a whole batch, so no page is written twice.
+    PRAGMA wal_autocheckpoint = 16000;";
+
+/// A handle to the shadow. Its methods block.
+#[derive(Clone)]
+pub struct Shadow(Arc<Connections>);
+
+struct Connections {
+    path: PathBuf,
+    stages: Stages,
+    /// Messages with a stale filter in which today's filter has been found to change nothing.
+    found_unchanged: Mutex<RoaringBitmap>,
+    damaged: tokio::sync::Notify,
+    /// A rebuild empties the file before it makes the tables again, and no read may see that.
+    rebuilding: RwLock<()>,
+    readers: Mutex<Vec<PooledReader>>,
+    /// Declared last so that it closes last, which folds the write-ahead log into the file.
+    writer: Mutex<Connection>,
+}
+
+struct PooledReader {
+    db: Connection,
+    /// What [`Shadow::read_keeping`] keeps with this connection. Its type is the caller's business.
+    kept: Box<dyn Any + Send>,
+}
+
+impl Shadow {
+    /// Creates or upgrades the file. Documents that other `stages` have made count as stale from here on.
+    pub fn open(path: &Path, stages: Stages) -> Result<Self> {
+        let writer = FORMAT.open(path)?;
+        writer.execute_batch(WRITER_SETTINGS)?;
+        Ok(Self(Arc::new(Connections {
+            path: path.into(),
+            stages,
+            found_unchanged: Mutex::default(),
+            damaged: Default::default(),
+            rebuilding: RwLock::default(),
+            readers: Mutex::default(),
+            writer: Mutex::new(writer),
+        })))
+    }
+
+    /// Says, without changing the file, whether [`Shadow::open`] would refuse it.
+    pub fn check(path: &Path) -> Result<()> {
+        FORMAT.check(path)
+    }
+
+    /// Runs `work` on one consistent snapshot.
+    pub(crate) fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.with_reader(|reader| work(&*reader.db.transaction()?))
+    }
+
+    /// As [`Shadow::read`], with a value that stays with the connection from one call to the next.
+    pub(crate) fn read_keeping<K: Any + Default + Send, T>(
+        &self,
+        work: impl FnOnce(&Connection, &mut K) -> Result<T>,
+    ) -> Result<T> {
+        self.with_reader(|reader| {
+            let mut kept = std::mem::replace(&mut reader.kept, Box::new(())).downcast::<K>().unwrap_or_default();
+            let result = work(&*reader.db.transaction()?, &mut kept);
+            reader.kept = kept;
+            result
+        })
+    }
+
+    fn with_reader<T>(&self, work: impl FnOnce(&mut PooledReader) -> Result<T>) -> Result<T> {
+        let _no_rebuild = self.0.rebuilding.read().unwrap_or_else(PoisonError::into_inner);
+        let idle = lock(&self.0.readers).pop();
+        let mut reader = match idle {
+            Some(reader) => reader,
+            None => PooledReader { db: connect(&self.0.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, kept: Box::new(()) },
+        };
+        let result = work(&mut reader);
+        let mut pool = lock(&self.0.readers);
+        if pool.len() < IDLE_READERS {
+            pool.push(reader);
+        }
+        self.noting_damage(result)
+    }
+
+    /// Runs `work` in one transaction.
+    fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let mut db = self.writer();
+        let transact = || {
+            let tx = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = work(&tx)?;
+            tx.commit()?;
+            Ok(value)
+        };
+        self.noting_damage(transact())
+    }
+
+    /// After a sync, gives back the disk space that the write-ahead log took.
+    fn fold_log(&self) -> Result<()> {
+        let db = self.writer();
+        // This does not wait for readers. If one is in the way, the next sync tries again.
+        db.busy_timeout(Duration::ZERO)?;
+        let folded = db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        db.busy_timeout(BUSY_TIMEOUT)?;
+        self.noting_damage(folded.map_err(Into::into))
+    }
+
+    /// Frees what is kept only to make the next read or write quicker.
+    pub fn rest(&self) -> Result<()> {
+        lock(&self.0.readers).clear();
+        Ok(self.writer().execute_batch("PRAGMA shrink_memory")?)
+    }
+
+    fn writer(&self) -> MutexGuard<'_, Connection> {
+        lock(&self.0.writer)
+    }
+
+    fn found_unchanged(&self) -> MutexGuard<'_, RoaringBitmap> {
+        lock(&self.0.found_unchanged)
+    }
+
+    pub(crate) fn stages(&self) -> &Stages {
+        &self.0.stages
+    }
+}
