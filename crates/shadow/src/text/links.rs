@@ -4,31 +4,54 @@
 //! would take more room in the index than all its prose. A link's host, words and numbers stay.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Order numbers, parcel numbers and the ids of videos are shorter than this.
 const SHORTEST_CODE: usize = 24;
+/// A link that has such a code is a tracking link, and its shorter codes go too.
+const SHORTEST_SIDE_CODE: usize = 10;
+/// How much of a run is looked at.
+const SAMPLE: usize = 96;
 /// Base64 and hexadecimal switch to a capital, or between letters and digits, at about four characters in ten.
 const CHARACTERS_PER_SWITCH: usize = 5;
 
 /// `text` without the codes in its links.
 pub(super) fn without_link_codes(text: &str) -> Cow<'_, str> {
-    let bytes = text.as_bytes();
-    let length_from =
-        |start: usize, belongs: fn(u8) -> bool| bytes[start..].iter().take_while(|b| belongs(**b)).count();
     let (mut kept, mut copied, mut at) = (String::new(), 0, 0);
-    while let Some(found) = memchr::memmem::find(&bytes[at..], b"://") {
-        at += found + "://".len();
-        at += length_from(at, |byte| is_in_address(byte) && !b"/?#".contains(&byte));
-        while bytes.get(at).is_some_and(|byte| is_in_address(*byte)) {
-            let run = &text[at..at + length_from(at, is_in_run)];
-            if is_code(run) {
-                kept.push_str(&text[copied..at + leading_words(run)]);
-                copied = at + run.len();
+    while let Some(found) = memchr::memmem::find(&text.as_bytes()[at..], b"://") {
+        let runs;
+        (runs, at) = runs_after_host(text.as_bytes(), at + found + "://".len());
+        let is_long_code = |run: &str| run.len() >= SHORTEST_CODE && looks_random(run);
+        if !runs.iter().any(|run| is_long_code(&text[run.clone()])) {
+            continue;
+        }
+        for place in runs {
+            let run = &text[place.clone()];
+            if run.len() >= SHORTEST_SIDE_CODE
+                && looks_random(run)
+                && (run.len() >= SHORTEST_CODE || has_both_cases(run))
+            {
+                kept.push_str(&text[copied..place.start + leading_words(run)]);
+                copied = place.end;
             }
-            at += run.len().max(1);
         }
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(kept + &text[copied..]) }
+}
+
+/// The runs of letters, digits, `-` and `_` in the address whose host starts at `host`, and where that address ends.
+fn runs_after_host(text: &[u8], host: usize) -> (Vec<Range<usize>>, usize) {
+    let end_of =
+        |start: usize, belongs: fn(u8) -> bool| start + text[start..].iter().take_while(|b| belongs(**b)).count();
+    let (mut runs, mut at) = (Vec::new(), end_of(host, |byte| is_in_address(byte) && !b"/?#".contains(&byte)));
+    while text.get(at).is_some_and(|byte| is_in_address(*byte)) {
+        let end = end_of(at, is_in_run);
+        if end > at {
+            runs.push(at..end);
+        }
+        at = end.max(at + 1);
+    }
+    (runs, at)
 }
 
 fn is_in_address(byte: u8) -> bool {
@@ -39,15 +62,21 @@ fn is_in_run(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
 }
 
-fn is_code(run: &str) -> bool {
+/// It goes by the start of the run alone, since a code can be hundreds of characters long.
+fn looks_random(run: &str) -> bool {
     let is_switch = |pair: &&[u8]| {
         let (before, after) = (pair[0], pair[1]);
-        before.is_ascii_lowercase() & after.is_ascii_uppercase()
-            | before.is_ascii_alphabetic() & after.is_ascii_digit()
-            | before.is_ascii_digit() & after.is_ascii_alphabetic()
+        before.is_ascii_lowercase() && after.is_ascii_uppercase()
+            || before.is_ascii_alphabetic() && after.is_ascii_digit()
+            || before.is_ascii_digit() && after.is_ascii_alphabetic()
     };
-    run.len() >= SHORTEST_CODE
-        && run.as_bytes().windows(2).filter(is_switch).count() * CHARACTERS_PER_SWITCH >= run.len()
+    let start = &run.as_bytes()[..run.len().min(SAMPLE)];
+    start.windows(2).filter(is_switch).count() * CHARACTERS_PER_SWITCH >= start.len()
+}
+
+/// Order and parcel numbers have only capitals.
+fn has_both_cases(run: &str) -> bool {
+    run.contains(|c: char| c.is_ascii_lowercase()) && run.contains(|c: char| c.is_ascii_uppercase())
 }
 
 /// The length of the words with which a run starts. Blogs name a page by its title and then a code.
@@ -71,6 +100,10 @@ mod tests {
                 "See <https://click.shop.example/c?qs=&utm_source=news> é",
             ),
             ("http://a.example/3f2504e0-4f89-11d3-9a0c-0305e82c3301/view", "http://a.example//view"),
+            (
+                "https://e.example/x7Kp2Qz9bLm4Tn8Vw3Rd6Yh1/w0SoZ7guSp8m/1Z999AA10123456784/newsletter",
+                "https://e.example///1Z999AA10123456784/newsletter",
+            ),
             ("https://blog.example/How-to-bake-bread-3f9a2c1b7d4e", "https://blog.example/How-to-bake-bread-"),
             ("https://a.example/x7Kp2Qz9bLm4Tn8Vw3Rd6Yh1請求書", "https://a.example/請求書"),
         ] {
@@ -81,6 +114,7 @@ mod tests {
             "https://post.example/track?n=94001112062138591234567890&o=1Z999AA10123456784",
             "https://x7kp2qz9blm4tn8vw3rd6yh1fs5gj0.cdn.example/a",
             "https://a.example/ and the licence key x7Kp2Qz9bLm4Tn8Vw3Rd6Yh1Fs5Gj0",
+            "https://video.example/watch?v=w0SoZ7guSp8",
             "://",
         ] {
             assert_eq!(without_link_codes(text), text);
