@@ -24,6 +24,11 @@ pub fn set(app: &AppHandle, on: bool) -> Result<(), Problem> {
     }
 }
 
+/// Turns it off, unless it is off already.
+pub fn remove(app: &AppHandle) -> Result<(), Problem> {
+    if is_on(app)? == Some(true) { set(app, false) } else { Ok(()) }
+}
+
 fn refused(error: tauri_plugin_autostart::Error) -> Problem {
     Problem::new(Code::Storage, format!("Postern cannot use the list of programs that start at login: {error}."))
 }

@@ -5,8 +5,11 @@
 mod commands;
 mod launch;
 mod login;
+mod missed;
 mod notices;
+mod quit;
 mod runner;
+mod sign_ins;
 mod tray;
 mod window;
 mod words;
@@ -17,7 +20,9 @@ use std::process::ExitCode;
 use postern_service::Home;
 use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 
+use crate::missed::Missed;
 use crate::runner::Runner;
+use crate::sign_ins::SignIns;
 
 fn main() -> ExitCode {
     postern_content::extract::run_worker_if_asked();
@@ -35,6 +40,7 @@ fn run() -> Result<(), Box<dyn Error>> {
     let mut context = tauri::generate_context!();
     launch::name_instance(&mut context.config_mut().identifier, &home);
 
+    let mut exit_requested = false;
     tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
             if launch::wants_window(&arguments) {
@@ -45,11 +51,13 @@ fn run() -> Result<(), Box<dyn Error>> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .manage(Runner::new(home))
+        .manage(Missed::default())
+        .manage(SignIns::default())
         .invoke_handler(commands::handler())
         .on_window_event(window::on_event)
         .setup(|app| setup(app.handle()))
         .build(context)?
-        .run(on_event);
+        .run(move |app, event| on_event(app, event, &mut exit_requested));
     Ok(())
 }
 
@@ -70,11 +78,15 @@ fn setup(app: &AppHandle) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn on_event(app: &AppHandle, event: RunEvent) {
+fn on_event(app: &AppHandle, event: RunEvent, exit_requested: &mut bool) {
     match event {
         // Without a code, it is only the last window that has closed.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
-        RunEvent::Exit => async_runtime::block_on(app.state::<Runner>().stop()),
+        RunEvent::ExitRequested { .. } => *exit_requested = true,
+        RunEvent::Exit => {
+            quit::on_exit(app, *exit_requested);
+            async_runtime::block_on(app.state::<Runner>().stop());
+        }
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::open(app, None),
         _ => {}

@@ -17,6 +17,7 @@ const KEYCHAIN_GRACE: Duration = Duration::from_secs(60);
 
 const REQUEST_ID: i32 = 1;
 const FAULT_ID: i32 = 2;
+const MISSED_ID: i32 = 3;
 
 #[derive(Debug, PartialEq)]
 pub enum Notice {
@@ -92,8 +93,13 @@ fn patience(code: Code) -> Option<Duration> {
 pub fn listen(app: &AppHandle) -> Result<(), tauri_plugin_notification::Error> {
     let handle = app.clone();
     app.notification().on_action(move |action| {
-        let is_request = action.notification().is_some_and(|notification| notification.id() == REQUEST_ID);
-        window::open(&handle, Some(if is_request { "approvals" } else { "accounts" }));
+        let screen = match action.notification().map(|notification| notification.id()) {
+            Some(REQUEST_ID) => Some("approvals"),
+            // Every screen shows it.
+            Some(MISSED_ID) => None,
+            _ => Some("accounts"),
+        };
+        window::open(&handle, screen);
     })
 }
 
@@ -108,6 +114,11 @@ pub fn show(app: &AppHandle, notice: &Notice) {
 
 pub fn show_start_failed(app: &AppHandle) {
     post(app, FAULT_ID, say("app.failed", &[]), say("notice.failed.body", &[]));
+}
+
+/// `title` is a key of the catalogue.
+pub fn show_missed(app: &AppHandle, title: &str) {
+    post(app, MISSED_ID, say(title, &[]), say("notice.missed.body", &[]));
 }
 
 fn post(app: &AppHandle, id: i32, title: String, body: String) {

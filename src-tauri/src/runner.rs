@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use postern_service::{Code, Home, OwnerApi, Problem, Service};
-use tauri::{AppHandle, Emitter, Manager};
+use tauri::{AppHandle, Manager};
 use tauri_plugin_dialog::DialogExt;
 use tokio::sync::{Mutex, watch};
 
@@ -103,9 +103,7 @@ async fn follow(app: &AppHandle, owner: OwnerApi) {
             }
             Err(problem) => tray::show(app, Status::trouble(problem.code)),
         }
-        if let Err(error) = app.emit("changed", ()) {
-            tracing::warn!("cannot tell the window of a change: {error}");
-        }
+        window::notify_changed(app);
         tokio::time::sleep(PAUSE_BETWEEN_UPDATES).await;
         if changes.changed().await.is_err() {
             return;
@@ -113,20 +111,15 @@ async fn follow(app: &AppHandle, owner: OwnerApi) {
     }
 }
 
-/// The owner's Quit. Unlike a signal, it also keeps the shim from starting the app again.
-pub fn quit(app: &AppHandle) {
-    app.state::<Runner>().note_quit(true);
-    app.exit(0);
-}
-
 /// Undoes all that Postern did on this computer, and ends the app. After an error, the app is still running.
 pub async fn erase_everything(app: &AppHandle) -> Result<(), Problem> {
     let runner = app.state::<Runner>();
-    login::set(app, false)?;
     let erasure = runner.owner().await?.disconnect_everything().await?;
+    // From here on there is no way back, so every step is tried and the first failure is told at the end.
+    let login_erased = login::remove(app);
     let window_erased = window::erase(app).await.map_err(|error| error.to_string());
     runner.stop().await;
-    let erased = erasure.finish().map_err(|problem| problem.message).and(window_erased);
+    let erased = erasure.finish().and(login_erased).map_err(|problem| problem.message).and(window_erased);
     let handle = app.clone();
     match erased {
         Ok(()) => app.exit(0),

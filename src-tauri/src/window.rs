@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent};
+use tauri::{AppHandle, Emitter, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent};
 
+use crate::missed::Missed;
 use crate::runner::Runner;
+use crate::sign_ins::SignIns;
 use crate::tray;
 use crate::words::{LOCALE, say};
 
@@ -26,15 +28,32 @@ pub fn open(app: &AppHandle, screen: Option<&'static str>) {
     });
 }
 
-/// Where no tray can be seen, closing only minimises: the task bar is then the way back.
 pub fn on_event(window: &Window, event: &WindowEvent) {
-    if let WindowEvent::CloseRequested { api, .. } = event
-        && !tray::is_visible()
-    {
-        api.prevent_close();
-        if let Err(error) = window.minimize() {
-            tracing::warn!("cannot minimise the window: {error}");
+    match event {
+        WindowEvent::CloseRequested { api, .. } => {
+            window.state::<SignIns>().cancel_all();
+            // Where no tray can be seen, closing only minimises: the task bar is then the way back.
+            if !tray::is_visible() {
+                api.prevent_close();
+                if let Err(error) = window.minimize() {
+                    tracing::warn!("cannot minimise the window: {error}");
+                }
+            }
         }
+        WindowEvent::Destroyed => window.state::<Missed>().note_window_gone(),
+        _ => {}
+    }
+}
+
+/// Whether there is a window, and it is not minimised.
+pub fn is_on_show(app: &AppHandle) -> bool {
+    app.get_webview_window(LABEL).is_some_and(|window| window.is_minimized().is_ok_and(|minimised| !minimised))
+}
+
+/// Makes the window, if there is one, load what it shows again.
+pub fn notify_changed(app: &AppHandle) {
+    if let Err(error) = app.emit("changed", ()) {
+        tracing::warn!("cannot tell the window of a change: {error}");
     }
 }
 

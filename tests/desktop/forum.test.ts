@@ -76,7 +76,7 @@ test("the owner sets the forum up, and nothing reaches it unseen", async () => {
   await claude.call("post_intel", { channel: "general", insight: `${markup}\u200b` });
   await window.shows(`${markup}<U+200B>`);
   expect(posts()).toEqual([]);
-  // The second half of a double click lands on the next card as soon as that has moved up.
+  // A click that lands on the next card as soon as that has moved up was not meant for it.
   await window.driver.evaluate(`
     const main = document.querySelector("main");
     new MutationObserver((_, observer) => {

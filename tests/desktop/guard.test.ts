@@ -1,21 +1,11 @@
 /** The owner's controls, worked in the window and the tray, and checked by what an assistant then gets. */
 import { expect, test } from "vitest";
-import { createHome, message, startDovecot, until, type Config, type Summary } from "../support/index.ts";
-import { openDesktop } from "./support/window.ts";
+import { message, startDovecot, until, type Summary } from "../support/index.ts";
+import { openWithClaude } from "./support/claude.ts";
 
 const TRASH = "Postern Trash";
 const DAY = 86_400_000;
 const CHANGE = "Change access: Claude Desktop";
-
-async function openWithClaude(config: Config) {
-  const desktop = await openDesktop(createHome(config));
-  const { window, home } = desktop;
-  await window.shows(new RegExp(`(Up to date[^]*){${config.accounts?.length}}`));
-  await window.click("Assistants");
-  await window.click("Connect Claude Desktop");
-  await window.shows("Sees all your mail");
-  return { ...desktop, claude: await home.connectShim("--client", "claude-desktop") };
-}
 
 test("grants, the pause and revoking apply to the next call, and Activity tells the story", async () => {
   const server = await startDovecot();
@@ -105,7 +95,7 @@ test("grants, the pause and revoking apply to the next call, and Activity tells 
 
   await home.json("clients", "add", "my-script");
   await window.click("Disconnect my-script");
-  await window.loses("my-script");
+  await window.shows("my-script is disconnected");
   expect(JSON.stringify(await home.json("clients", "list"))).not.toContain("my-script");
   expect(tray.notifications()).toEqual([]);
 });

@@ -72,4 +72,7 @@ test("window, tray and notifications speak Japanese", async () => {
   await tray.click("すべてのアシスタントを一時停止");
   await window.click("設定");
   await see("settings", "すべてのアシスタントを一時停止中", "ディスク使用量");
+  await window.click("アシスタント");
+  await window.click("Claude Desktop の接続を解除");
+  await see("disconnected", "Claude Desktop の接続を解除しました", "設定した制限は残り");
 });

@@ -294,7 +294,12 @@ async function deletesAndRestores({ window, tray, alice }: World, claude: Assist
   const newsletter = await claude.find({ subject: NEWSLETTER });
   await claude.call("delete_mail", { email_id: booking.id });
   await claude.call("delete_mail", { email_id: newsletter.id });
-  expect(await alice.subjects(TRASH)).toEqual([BOOKING, NEWSLETTER]);
+  // The booking is flagged, so it waits.
+  expect(await alice.subjects(TRASH)).toEqual([NEWSLETTER]);
+  await window.click("Approvals");
+  await window.click("Delete 1 message");
+  await window.shows("1 message was moved to the trash.");
+  expect(await alice.subjects(TRASH)).toEqual([NEWSLETTER, BOOKING]);
   expect(await alice.subjects("Travel")).toEqual([]);
   expect((await claude.search({ query: "kirkcudbright flowerpot" })).total_count).toBe(0);
   expect(JSON.stringify(await claude.call("get_recent_activity"))).not.toContain("morag@");

@@ -48,3 +48,20 @@ test("an old config is imported, its folders and interval are chosen, and diagno
   expect(JSON.parse(pasted)).toMatchObject({ sync_interval_min: 30 });
   expect(pasted).not.toMatch(new RegExp(`${alice.password}|Quinces`));
 });
+
+test("saving the Google ID again keeps its secret, and the form says that there is one", async () => {
+  const { home, window, keychain } = await openDesktop(createHome());
+  const stored = async () => `${readFileSync(home.configPath, "utf8")} ${(await keychain.secrets()).join()}`;
+  await window.click("Settings");
+  await window.click("Advanced: client IDs for Microsoft and Google");
+  await window.fill({ "Google client ID": "1234.apps.example", "Client secret": "quince-secret" });
+  await window.click("Save the Google ID");
+  await window.shows("A secret is saved. Leave this empty to keep it.");
+  await window.review("settings-secret-saved");
+  expect((await window.values())["Client secret"]).toBe("");
+
+  await window.click("Save the Google ID");
+  // The button can be clicked again once that save has ended.
+  await window.click("Save the Google ID");
+  expect(await stored()).toContain("quince-secret");
+});

@@ -30,7 +30,8 @@ export const api = {
   overview: () => invoke<Overview>("overview"),
   startService: () => invoke<null>("start_service"),
   quit: () => invoke<null>("quit"),
-  saveAccount: (form: AccountForm) => invoke<null>("save_account", { form }),
+  takeMissed: () => invoke<Missed[]>("take_missed"),
+  saveAccount: (form: AccountForm, attempt: string) => invoke<boolean>("save_account", { form, attempt }),
   removeAccount: (id: string) => invoke<null>("remove_account", { id }),
   syncNow: () => invoke<null>("sync_now"),
   connect: (assistant: Assistant) => invoke<null>("connect", { assistant }),
@@ -38,7 +39,7 @@ export const api = {
   httpAccess: () => invoke<HttpAccess>("http_access"),
   clients: () => invoke<ClientView[]>("clients"),
   removeClient: (name: string) => invoke<null>("remove_client", { name }),
-  setGrant: (name: string, grant: Grant) => invoke<null>("set_grant", { name, grant }),
+  changeGrant: (name: string, before: Grant, after: Grant) => invoke<null>("change_grant", { name, before, after }),
   folders: () => invoke<AccountFolders[]>("folders"),
   setPaused: (paused: boolean) => invoke<null>("set_paused", { paused }),
   requests: () => invoke<RequestView[]>("requests"),
@@ -56,8 +57,8 @@ export const api = {
     invoke<string>("server_certificate", { host, port, security }),
   serverFolders: (accountId: string) => invoke<FolderChoice[]>("server_folders", { accountId }),
   setFolders: (accountId: string, folders: string[] | null) => invoke<null>("set_folders", { accountId, folders }),
-  signIn: (form: SignInForm) => invoke<boolean>("sign_in", { form }),
-  cancelSignIn: () => invoke<null>("cancel_sign_in"),
+  signIn: (form: SignInForm, attempt: string) => invoke<boolean>("sign_in", { form, attempt }),
+  cancelSignIn: (attempt: string) => invoke<null>("cancel_sign_in", { attempt }),
   openPage: (url: string) => invoke<null>("open_page", { url }),
   manualSettings: () => invoke<ManualSetting[]>("manual_settings"),
 
@@ -67,6 +68,7 @@ export const api = {
   setForumName: (name: string) => invoke<null>("set_forum_name", { name }),
   registerForum: () => invoke<null>("register_forum"),
   createForumIdentity: () => invoke<null>("create_forum_identity"),
+  replaceForumIdentity: () => invoke<null>("replace_forum_identity"),
   useForumIdentity: () => invoke<null>("use_forum_identity"),
   backUpForumIdentity: () => invoke<boolean>("back_up_forum_identity"),
   setForumConnected: (assistant: Assistant, connected: boolean) =>
@@ -95,15 +97,13 @@ export interface Fault {
   message: string;
 }
 
-/** For throwing a fault that came inside an answer. */
-export class Refusal extends Error {
-  constructor(readonly fault: Fault) {
-    super(fault.message);
-  }
+/** What came of work whose window was closed first. */
+interface Missed {
+  title: "outcome.approval_failed" | "outcome.restore_failed" | "outcome.too_late";
+  fault: Fault | null;
 }
 
 export function toFault(error: unknown): Fault {
-  if (error instanceof Refusal) return error.fault;
   const isProblem = typeof error === "object" && error !== null && !(error instanceof Error) && "code" in error;
   return isProblem ? (error as Fault) : { code: "unexpected", message: String(error) };
 }

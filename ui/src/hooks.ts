@@ -1,5 +1,6 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Fault, onChange, toFault } from "./api";
+import { clearOutcomes, noteFailure, onFailure, tellSetback } from "./outcomes";
 
 export type Live<T> = { state: "loading" } | { state: "failed"; fault: Fault } | { state: "ready"; value: T };
 
@@ -43,18 +44,27 @@ export interface Action {
   run: (work: () => Promise<unknown>) => void;
 }
 
-/** Something that the owner asked for, which takes time and may fail. */
-export function useAction(): Action {
+/**
+ * Something that the owner asked for, which takes time and may fail. If its place has gone by then, whichever screen is
+ * on show says so, under `lateTitle` if the fault alone would not say what failed.
+ */
+export function useAction(lateTitle?: string): Action {
   const [status, setStatus] = useState<Omit<Action, "run">>({ busy: false, fault: null });
   const running = useRef(false);
+  const gone = useRef(false);
+  useLayoutEffect(() => () => void (gone.current = true), []);
 
   const finish = (fault: Fault | null) => {
     running.current = false;
     setStatus({ busy: false, fault });
+    if (!fault) return;
+    if (gone.current) tellSetback({ title: lateTitle, fault });
+    else noteFailure();
   };
   const run = (work: () => Promise<unknown>) => {
     if (running.current) return;
     running.current = true;
+    clearOutcomes();
     setStatus({ busy: true, fault: null });
     work().then(
       () => finish(null),
@@ -62,6 +72,13 @@ export function useAction(): Action {
     );
   };
   return { ...status, run };
+}
+
+/** State for a word of success that is shown in place. Any later failure takes it down. */
+export function useSuccess<T>(): [T | null, (success: T | null) => void] {
+  const [success, setSuccess] = useState<T | null>(null);
+  useLayoutEffect(() => onFailure(() => setSuccess(null)), []);
+  return [success, setSuccess];
 }
 
 /** The time, often enough to keep "2 minutes ago" true. */

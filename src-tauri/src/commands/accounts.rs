@@ -1,14 +1,17 @@
 //! Mail accounts.
 
-use postern_service::{AccountForm, Code, Discovery, FolderChoice, Problem, Security, SignInForm};
-use tauri::command;
-use tokio::sync::Notify;
+use postern_service::{AccountForm, CancellationToken, Code, Discovery, FolderChoice, Problem, Security, SignInForm};
+use tauri::{AppHandle, Manager, State, command};
 
 use super::{Result, Runner};
+use crate::missed::{self, News};
+use crate::sign_ins::SignIns;
 
+/// False, with nothing saved, if the attempt is cancelled in time.
 #[command]
-pub async fn save_account(runner: Runner<'_>, form: AccountForm) -> Result {
-    runner.owner().await?.save_account(form, Default::default()).await.map(drop)
+pub async fn save_account(app: AppHandle, runner: Runner<'_>, form: AccountForm, attempt: String) -> Result<bool> {
+    let owner = runner.owner().await?;
+    cancellable(&app, &attempt, async |cancel| owner.save_account(form, cancel).await).await
 }
 
 #[command]
@@ -46,24 +49,36 @@ pub async fn set_folders(runner: Runner<'_>, account_id: String, folders: Option
     runner.owner().await?.set_folders(&account_id, folders).await
 }
 
-static SIGN_IN_CANCELLED: Notify = Notify::const_new();
-
-/// Sends the owner to their provider in the system's browser. False if they cancel it here, or begin another.
+/// Sends the owner to their provider in the system's browser. The answer is as for [`save_account`].
 #[command]
-pub async fn sign_in(runner: Runner<'_>, form: SignInForm) -> Result<bool> {
-    cancel_sign_in();
-    let cancelled = SIGN_IN_CANCELLED.notified();
-    let pending = runner.owner().await?.begin_sign_in(form).await?;
-    open_page(pending.url().into()).await?;
-    tokio::select! {
-        finished = pending.finish(Default::default()) => finished,
-        () = cancelled => Ok(false),
-    }
+pub async fn sign_in(app: AppHandle, runner: Runner<'_>, form: SignInForm, attempt: String) -> Result<bool> {
+    let owner = runner.owner().await?;
+    let in_browser = async |cancel: CancellationToken| {
+        let pending = owner.begin_sign_in(form).await?;
+        if !cancel.is_cancelled() {
+            open_page(pending.url().into()).await?;
+        }
+        pending.finish(cancel).await
+    };
+    cancellable(&app, &attempt, in_browser).await
 }
 
 #[command]
-pub fn cancel_sign_in() {
-    SIGN_IN_CANCELLED.notify_waiters();
+pub fn cancel_sign_in(sign_ins: State<'_, SignIns>, attempt: String) {
+    sign_ins.cancel(&attempt);
+}
+
+async fn cancellable(
+    app: &AppHandle,
+    attempt: &str,
+    save: impl AsyncFnOnce(CancellationToken) -> Result<bool>,
+) -> Result<bool> {
+    let sign_ins = app.state::<SignIns>();
+    let cancel = sign_ins.begin(attempt);
+    let too_late = |saved: &Result<bool>| (*saved == Ok(true) && cancel.is_cancelled()).then_some(News::AccountSaved);
+    let saved = missed::report(app, save(cancel.clone()), too_late).await;
+    sign_ins.end(attempt);
+    saved
 }
 
 /// Opens a web page, and nothing else that the system could open.

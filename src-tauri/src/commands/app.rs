@@ -1,9 +1,11 @@
 //! The app as a whole.
 
 use postern_service::{ImportReport, OAuthProvider, Overview, SettingsView};
-use tauri::{AppHandle, WebviewWindow, command};
+use serde_json::Value;
+use tauri::{AppHandle, State, WebviewWindow, command};
 
 use super::{Result, Runner, files};
+use crate::missed::Missed;
 use crate::words::say;
 use crate::{login, runner};
 
@@ -14,7 +16,12 @@ pub async fn start_service(runner: Runner<'_>) -> Result {
 
 #[command]
 pub fn quit(app: AppHandle) {
-    runner::quit(&app);
+    crate::quit::quit(&app);
+}
+
+#[command]
+pub fn take_missed(missed: State<'_, Missed>) -> Vec<Value> {
+    missed.take()
 }
 
 #[command]

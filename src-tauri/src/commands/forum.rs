@@ -37,6 +37,11 @@ pub async fn create_forum_identity(runner: Runner<'_>) -> Result {
 }
 
 #[command]
+pub async fn replace_forum_identity(runner: Runner<'_>) -> Result {
+    runner.owner().await?.replace_forum_identity().await
+}
+
+#[command]
 pub async fn set_forum_connected(runner: Runner<'_>, assistant: Assistant, connected: bool) -> Result {
     runner.owner().await?.set_forum_connected(assistant, connected).await
 }

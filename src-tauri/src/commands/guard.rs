@@ -4,9 +4,10 @@ use postern_service::{
     AccountFolders, ActivityItem, Approved, Assistant, ClientView, Grant, HttpAccess, ManualSetting, RequestView,
     RestoreReport, Restored, TrashItem,
 };
-use tauri::command;
+use tauri::{AppHandle, command};
 
 use super::{Result, Runner};
+use crate::missed::{self, News};
 
 #[command]
 pub async fn connect(runner: Runner<'_>, assistant: Assistant) -> Result {
@@ -59,13 +60,20 @@ pub async fn requests(runner: Runner<'_>) -> Result<Vec<RequestView>> {
 }
 
 #[command]
-pub async fn approve(runner: Runner<'_>, id: String) -> Result<Approved> {
-    runner.owner().await?.approve(&id).await
+pub async fn approve(app: AppHandle, runner: Runner<'_>, id: String) -> Result<Approved> {
+    missed::report(&app, runner.owner().await?.approve(&id), unfinished).await
 }
 
 #[command]
-pub async fn approve_all(runner: Runner<'_>, ids: Vec<String>) -> Result<Approved> {
-    runner.owner().await?.approve_all(ids).await
+pub async fn approve_all(app: AppHandle, runner: Runner<'_>, ids: Vec<String>) -> Result<Approved> {
+    missed::report(&app, runner.owner().await?.approve_all(ids), unfinished).await
+}
+
+fn unfinished(answer: &Result<Approved>) -> Option<News> {
+    match answer {
+        Ok(approved) => approved.failed.first().map(|failure| News::ApprovalFailed(failure.problem.clone())),
+        Err(problem) => Some(News::ApprovalFailed(problem.clone())),
+    }
 }
 
 #[command]
@@ -89,11 +97,16 @@ pub async fn trash(runner: Runner<'_>) -> Result<Vec<TrashItem>> {
 }
 
 #[command]
-pub async fn restore(runner: Runner<'_>, id: String) -> Result<Restored> {
-    runner.owner().await?.restore(&id).await
+pub async fn restore(app: AppHandle, runner: Runner<'_>, id: String) -> Result<Restored> {
+    let failure = |answer: &Result<Restored>| answer.clone().err().map(News::RestoreFailed);
+    missed::report(&app, runner.owner().await?.restore(&id), failure).await
 }
 
 #[command]
-pub async fn restore_all(runner: Runner<'_>, ids: Vec<String>) -> Result<RestoreReport> {
-    runner.owner().await?.restore_all(ids).await
+pub async fn restore_all(app: AppHandle, runner: Runner<'_>, ids: Vec<String>) -> Result<RestoreReport> {
+    let failure = |answer: &Result<RestoreReport>| match answer {
+        Ok(report) => report.failed.first().map(|failure| News::RestoreFailed(failure.problem.clone())),
+        Err(problem) => Some(News::RestoreFailed(problem.clone())),
+    };
+    missed::report(&app, runner.owner().await?.restore_all(ids), failure).await
 }

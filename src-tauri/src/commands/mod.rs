@@ -17,6 +17,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
     tauri::generate_handler![
         app::start_service,
         app::quit,
+        app::take_missed,
         app::overview,
         app::starts_at_login,
         app::set_start_at_login,
@@ -61,6 +62,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         forum::set_forum_name,
         forum::register_forum,
         forum::create_forum_identity,
+        forum::replace_forum_identity,
         forum::set_forum_connected,
         forum::forum_posts,
         forum::use_forum_identity,

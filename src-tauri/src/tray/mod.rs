@@ -13,9 +13,9 @@ use tauri::{AppHandle, Manager, Wry, async_runtime, include_image};
 pub use self::panel::is_visible;
 use self::status::Look;
 pub use self::status::Status;
-use crate::runner::{self, Runner};
-use crate::window;
+use crate::runner::Runner;
 use crate::words::say;
+use crate::{quit, window};
 
 struct Tray {
     icon: TrayIcon,
@@ -121,7 +121,7 @@ fn on_click(app: &AppHandle, event: MenuEvent) {
             let paused = app.state::<Mutex<Tray>>().lock().unwrap_or_else(PoisonError::into_inner).shown.paused;
             async_runtime::spawn(set_paused(app.clone(), !paused));
         }
-        "quit" => runner::quit(app),
+        "quit" => quit::quit(app),
         _ => {}
     }
 }

@@ -76,6 +76,16 @@ def set_theme(theme):
     bus.flush()
 
 
+def clipboard_text():
+    # Loading GTK is slow, and nothing else here needs it.
+    import gi
+
+    gi.require_versions({"Gdk": "3.0", "Gtk": "3.0"})
+    from gi.repository import Gdk, Gtk
+
+    return Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).wait_for_text() or ""
+
+
 class ClientMessage(ctypes.Structure):
     _fields_ = [
         ("type", ctypes.c_int),

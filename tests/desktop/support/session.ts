@@ -99,6 +99,12 @@ export class Session {
     await xdotool("windowfocus", "--sync", await this.window());
   }
 
+  /** The window's text, by Select All and Copy. A driver can take hold of an app's first window only. */
+  async copyWindowText(): Promise<string> {
+    await this.start("xdotool", "windowfocus", "--sync", await this.window(), "key", "ctrl+a", "ctrl+c").finished;
+    return this.act("clipboard_text");
+  }
+
   async closeWindow(): Promise<void> {
     await this.act("close_window", await this.window());
   }

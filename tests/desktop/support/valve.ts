@@ -7,6 +7,8 @@ export interface Valve {
   port: number;
   /** Lets about this many more bytes through. */
   allow(bytes: number): void;
+  /** How many clients are connected. */
+  connections(): number;
 }
 
 export async function startValve(serverPort: number): Promise<Valve> {
@@ -40,5 +42,5 @@ export async function startValve(serverPort: number): Promise<Valve> {
     allowance = bytes;
     for (const upstream of upstreams) upstream.resume();
   };
-  return { port, allow };
+  return { port, allow, connections: () => upstreams.size };
 }

@@ -67,6 +67,45 @@ export class Window {
     await until(() => this.driver.click(`${control}[not(@aria-disabled="true")]`));
   }
 
+  /**
+   * A real double click by the session's pointer, on the first button with these words. Before its second half, the page
+   * gets time to change, and the next such button is brought under the pointer wherever the layout has put it.
+   */
+  async doubleClick(words: string): Promise<void> {
+    const watch = `
+      const first = ${NAMED_BUTTON};
+      first.scrollIntoView({ block: "center" });
+      const { x, y, width, height } = first.getBoundingClientRect();
+      new MutationObserver((_, observer) => {
+        if (first.isConnected) return;
+        observer.disconnect();
+        Object.assign(${NAMED_BUTTON}.style, { position: "fixed", left: x + "px", top: y + "px", zIndex: 9 });
+      }).observe(document.body, { childList: true, subtree: true });
+      window.released = [];
+      addEventListener("mouseup", ({ detail, target }) => released.push([detail, target.innerText, target === first]), true);
+      return [x + width / 2, y + height / 2].map((place) => String(Math.round(place)));`;
+    const place = await this.driver.evaluate<string[]>(watch, words);
+    const xdotool = (...args: string[]) => this.#session.start("xdotool", ...args).finished;
+    await xdotool("mousemove", "--window", await this.#session.window(), ...place, "click", "1");
+    await until(() => this.driver.evaluate<boolean>("return !!document.querySelector('button[style*=fixed]')"));
+    await xdotool("click", "1");
+    await until(() => this.driver.evaluate<boolean>("return released.length === 2"));
+    const second = await this.driver.evaluate<unknown>("return released[1]");
+    if (JSON.stringify(second) !== JSON.stringify([2, words, false]))
+      throw new Error(`That was no double click onto the next button: ${JSON.stringify(second)}`);
+    await this.driver.evaluate("document.querySelector('button[style*=fixed]')?.removeAttribute('style')");
+  }
+
+  /** Keeps the shell's answers to a command from the page, until the function that this gives is called. */
+  async holdAnswer(command: string): Promise<() => Promise<void>> {
+    const script = `
+      const [send, ending] = [fetch, "/" + arguments[0]];
+      const delivered = new Promise((resolve) => (window.deliver = () => resolve((window.fetch = send))));
+      window.fetch = (url, options) => send(url, options).finally(() => url.endsWith(ending) && delivered);`;
+    await this.driver.evaluate(script, command);
+    return () => this.driver.evaluate("deliver()");
+  }
+
   /** Replaces what is in the fields with these labels. */
   async fill(values: Record<string, string | number>): Promise<void> {
     for (const [label, value] of Object.entries(values)) {

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { focusTitle } from "../focus";
 import { useAction } from "../hooks";
 import { say } from "../words";
 import { Button } from "./Button";
 import { Failed } from "./Notice";
-import { focusTitle } from "./Page";
 
 interface Props {
   title: string;
@@ -15,7 +15,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** Asks before something that cannot be undone. */
+/** Asks before something that cannot be undone. Once that has begun, there is no Cancel to promise otherwise. */
 export function Confirm({ title, body, confirm, onConfirm, onClose, children }: Props) {
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
@@ -29,7 +29,13 @@ export function Confirm({ title, body, confirm, onConfirm, onClose, children }: 
     focusTitle();
   };
   return (
-    <dialog ref={dialog} aria-labelledby={`${id}-title`} aria-describedby={`${id}-body`} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={`${id}-title`}
+      aria-describedby={`${id}-body`}
+      onClose={onClose}
+      onCancel={(event) => action.busy && event.preventDefault()}
+    >
       <div class="stack">
         <h2 id={`${id}-title`}>{title}</h2>
         <p id={`${id}-body`} class="muted">
@@ -38,7 +44,9 @@ export function Confirm({ title, body, confirm, onConfirm, onClose, children }: 
         {children}
         <Failed fault={action.fault} />
         <div class="row end">
-          <Button onClick={() => dialog.current?.close()}>{say("common.cancel")}</Button>
+          <Button disabled={action.busy} onClick={() => dialog.current?.close()}>
+            {say("common.cancel")}
+          </Button>
           <Button kind="danger" busy={action.busy} onClick={() => action.run(proceed)}>
             {confirm}
           </Button>

@@ -12,6 +12,8 @@ interface Props {
   cancel?: string;
   onSubmit: (form: HTMLFormElement) => Promise<unknown>;
   onCancel?: () => void;
+  /** Whether leaving stops a submit that is under way. If not, Cancel is off for that long. */
+  stoppable?: boolean;
   /** A button that deals with a fault, where trying again would not. */
   remedy?: (fault: Fault) => ComponentChildren;
   /** Another way on, at the start of the row of buttons. */
@@ -26,6 +28,7 @@ export function Form({
   cancel = say("common.cancel"),
   onSubmit,
   onCancel,
+  stoppable = false,
   remedy,
   aside,
   children,
@@ -44,7 +47,11 @@ export function Form({
       <Failed fault={action.fault} action={action.fault && remedy?.(action.fault)} />
       <div class="row form-buttons">
         <div class="grow">{aside}</div>
-        {onCancel && <Button onClick={onCancel}>{cancel}</Button>}
+        {onCancel && (
+          <Button disabled={action.busy && !stoppable} onClick={onCancel}>
+            {cancel}
+          </Button>
+        )}
         <Button kind="primary" submit busy={action.busy}>
           {action.busy ? busy : submit}
         </Button>

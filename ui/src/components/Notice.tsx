@@ -33,6 +33,7 @@ const DETAILS_OPEN: Fault["code"][] = [
   "invalid_input",
   "invalid_sender",
   "invalid_identity",
+  "identity_missing",
   "assistant_config",
   "storage",
 ];
@@ -48,11 +49,17 @@ export function FaultNotice({ fault, title, action }: FaultProps) {
   return (
     <Notice tone="trouble" title={title ?? say(`problem.${fault.code}`)} action={action}>
       <p>{say(`problem.${fault.code}.advice`)}</p>
-      <details open={DETAILS_OPEN.includes(fault.code)}>
-        <summary>{say("common.details")}</summary>
-        <p lang="en">{fault.message}</p>
-      </details>
+      <Details fault={fault} />
     </Notice>
+  );
+}
+
+export function Details({ fault }: { fault: Fault }) {
+  return (
+    <details open={DETAILS_OPEN.includes(fault.code)}>
+      <summary>{say("common.details")}</summary>
+      <p lang="en">{fault.message}</p>
+    </details>
   );
 }
 

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Outcomes } from "./Outcomes";
 
 /** A screen's heading. It takes the focus when it appears, so that a screen reader says where the owner is. */
 export function Title({ children }: { children: string }) {
@@ -10,11 +11,6 @@ export function Title({ children }: { children: string }) {
       {children}
     </h1>
   );
-}
-
-/** For when the control that had the focus is about to go. */
-export function focusTitle(): void {
-  document.querySelector("h1")?.focus({ preventScroll: true });
 }
 
 interface Props {
@@ -34,6 +30,7 @@ export function Page({ title, lead, actions, children }: Props) {
         </div>
         <p class="muted">{lead}</p>
       </header>
+      <Outcomes />
       {children}
     </div>
   );

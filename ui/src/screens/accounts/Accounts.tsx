@@ -21,10 +21,12 @@ export function Accounts({ overview }: { overview: Overview }) {
   const [add, done] = [() => setTask({ kind: "add" }), () => setTask(null)];
   const syncNow = () => sync.run(api.syncNow);
 
+  const unerased = overview.unerased && <FaultNotice fault={overview.unerased} title={say("accounts.unerased")} />;
+
   if (task?.kind === "add") return <AddAccount onDone={done} />;
   if (task?.kind === "edit") return <EditAccount account={task.account} onDone={done} />;
   if (task?.kind === "folders") return <EditFolders account={task.account} onDone={done} />;
-  if (overview.accounts.length === 0) return <Welcome onStart={add} />;
+  if (overview.accounts.length === 0) return <Welcome onStart={add} notice={unerased} />;
 
   const actions = (
     <>
@@ -35,6 +37,7 @@ export function Accounts({ overview }: { overview: Overview }) {
   return (
     <Page title={say("accounts.title")} lead={say("accounts.lead")} actions={actions}>
       {sync.fault && <FaultNotice fault={sync.fault} />}
+      {unerased}
       {overview.accounts.map((account) => (
         <AccountCard
           key={account.id}

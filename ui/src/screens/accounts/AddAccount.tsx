@@ -39,6 +39,7 @@ export function AddAccount({ onDone }: { onDone: () => void }) {
         busy={say("add.looking")}
         onSubmit={() => api.findServer(address).then(setNext)}
         onCancel={onDone}
+        stoppable
         aside={manual}
       >
         <Field name="address" label={say("add.address")} value={address} onInput={setAddress} focused />

@@ -1,4 +1,3 @@
-import { useEffect } from "preact/hooks";
 import { api } from "../../api";
 import type { SignInForm } from "../../bindings/SignInForm";
 import { Button } from "../../components/Button";
@@ -6,6 +5,7 @@ import { Failed, Notice } from "../../components/Notice";
 import { useAction } from "../../hooks";
 import { goTo } from "../../route";
 import { say } from "../../words";
+import { useSignIn } from "./signIn";
 
 interface Props {
   form: SignInForm;
@@ -17,8 +17,7 @@ interface Props {
 export function OAuthButton({ form, available = true, onDone }: Props) {
   const signing = useAction();
   const provider = say(`oauth.${form.provider}`);
-  const cancel = () => void api.cancelSignIn();
-  useEffect(() => cancel, []);
+  const { run, cancel } = useSignIn(onDone);
 
   if (!available) {
     const settings = <Button onClick={() => goTo("settings")}>{say("settings.open")}</Button>;
@@ -28,9 +27,7 @@ export function OAuthButton({ form, available = true, onDone }: Props) {
       </Notice>
     );
   }
-  const signIn = async () => {
-    if (await api.signIn(form)) onDone();
-  };
+  const signIn = () => run((attempt) => api.signIn(form, attempt));
   return (
     <>
       <div class="next-step row">

@@ -11,6 +11,7 @@ import { Notice } from "../../components/Notice";
 import { say } from "../../words";
 import { CertificateButton } from "./CertificateButton";
 import { type Draft, mistakesIn, type TextField, toForm, withSecurity } from "./draft";
+import { useSignIn } from "./signIn";
 
 const SECURITIES: Security[] = ["tls", "starttls", "none"];
 
@@ -31,6 +32,7 @@ export function PasswordForm({ initial, found, kind = "account", onDone, onBack 
   const [submitted, setSubmitted] = useState<HTMLFormElement | null>(null);
   // Trust is for one server, and must not follow the owner to the next one that they type.
   const trusted = useRef<{ server: string; fingerprint: string } | null>(null);
+  const signIn = useSignIn(onDone);
   const server = `${draft.host}:${draft.port}`;
   const mode = draft.id === null ? "add" : "edit";
   const mistakes = mistakesIn(draft);
@@ -43,8 +45,7 @@ export function PasswordForm({ initial, found, kind = "account", onDone, onBack 
       return;
     }
     const pinned_certificate = trusted.current?.server === server ? trusted.current.fingerprint : null;
-    await api.saveAccount({ ...toForm(draft), pinned_certificate });
-    onDone();
+    await signIn.run((attempt) => api.saveAccount({ ...toForm(draft), pinned_certificate }, attempt));
   };
   const trust = (fingerprint: string) => {
     trusted.current = { server, fingerprint };
@@ -75,6 +76,7 @@ export function PasswordForm({ initial, found, kind = "account", onDone, onBack 
       cancel={onBack && say("common.back")}
       onSubmit={submit}
       onCancel={onBack ?? onDone}
+      stoppable
       remedy={remedy}
       aside={showServer}
     >

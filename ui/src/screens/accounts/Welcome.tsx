@@ -1,5 +1,7 @@
+import type { ComponentChildren } from "preact";
 import { Button } from "../../components/Button";
 import { Logo, Tile } from "../../components/Icon";
+import { Outcomes } from "../../components/Outcomes";
 import { Title } from "../../components/Page";
 import { say } from "../../words";
 
@@ -9,9 +11,11 @@ const PROMISES = [
   ["undo", "welcome.control"],
 ] as const;
 
-export function Welcome({ onStart }: { onStart: () => void }) {
+export function Welcome({ onStart, notice }: { onStart: () => void; notice: ComponentChildren }) {
   return (
     <div class="hero">
+      <Outcomes />
+      {notice}
       <Logo size={72} />
       <Title>{say("welcome.title")}</Title>
       <p class="muted">{say("welcome.lead")}</p>

@@ -4,14 +4,14 @@ import type { AccountView } from "../../bindings/AccountView";
 import type { RequestView } from "../../bindings/RequestView";
 import { Empty } from "../../components/Empty";
 import { Loaded } from "../../components/Loading";
-import { useOutcome } from "../../components/outcome";
 import { Page } from "../../components/Page";
 import { groupBy } from "../../lists";
+import { clearNotice } from "../../outcomes";
 import { say } from "../../words";
 import { DeleteRequest } from "./DeleteRequest";
 import { ForumRequest } from "./ForumRequest";
 
-/** When one card goes, the next slides under the pointer. The second half of a double click must not approve it. */
+/** Cards come and go by themselves. A click that was aimed at one must not approve another that has just taken its place. */
 const SETTLING_MS = 800;
 
 export function Approvals({ accounts }: { accounts: AccountView[] }) {
@@ -23,7 +23,6 @@ export function Approvals({ accounts }: { accounts: AccountView[] }) {
 }
 
 function Requests({ requests, accounts }: { requests: RequestView[]; accounts: AccountView[] }) {
-  const [outcome, tell, clear] = useOutcome();
   const onShow = requests.map(({ id }) => id).join();
   const [settledOn, setSettledOn] = useState("");
   useEffect(() => {
@@ -34,21 +33,20 @@ function Requests({ requests, accounts }: { requests: RequestView[]; accounts: A
   // "You rejected it" must not stand over a request that has come since.
   const known = useRef(new Set<string>());
   useLayoutEffect(() => {
-    if (requests.some(({ id }) => !known.current.has(id))) clear();
+    if (requests.some(({ id }) => !known.current.has(id))) clearNotice();
     for (const { id } of requests) known.current.add(id);
-  }, [requests, clear]);
+  }, [requests]);
 
-  const desk = { tell, settled: settledOn === onShow };
+  const settled = settledOn === onShow;
   return (
     <>
-      {outcome}
       {requests.length === 0 && <Empty screen="approvals" />}
       {groupBy(requests, errandOf).map(([key, errand]) => {
         const [first] = errand;
         return first.action.kind === "forum" ? (
-          <ForumRequest key={key} request={first} post={first.action.post} desk={desk} />
+          <ForumRequest key={key} request={first} post={first.action.post} settled={settled} />
         ) : (
-          <DeleteRequest key={key} requests={errand} accounts={accounts} desk={desk} />
+          <DeleteRequest key={key} requests={errand} accounts={accounts} settled={settled} />
         );
       })}
     </>

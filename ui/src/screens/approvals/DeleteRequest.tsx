@@ -2,37 +2,46 @@ import { api } from "../../api";
 import type { AccountView } from "../../bindings/AccountView";
 import type { Approved } from "../../bindings/Approved";
 import type { RequestView } from "../../bindings/RequestView";
-import { Button } from "../../components/Button";
-import { FaultNotice, Notice } from "../../components/Notice";
+import { Notice } from "../../components/Notice";
 import { usePages } from "../../components/paging";
 import type { Some } from "../../lists";
 import { accountName, assistantName, facts, folderName, senderOf, subjectOf } from "../../names";
-import { goTo } from "../../route";
+import { tell, tellSetback } from "../../outcomes";
 import { say, sayCount, sayDate } from "../../words";
-import { type Desk, RequestCard } from "./RequestCard";
+import { movesOf } from "./moves";
+import { OpenTrash, RequestCard } from "./RequestCard";
 
 interface Props {
   requests: Some<RequestView>;
   accounts: AccountView[];
-  desk: Desk;
+  settled: boolean;
 }
 
-export function DeleteRequest({ requests, accounts, desk }: Props) {
+export function DeleteRequest({ requests, accounts, settled }: Props) {
   const messages = requests.flatMap(({ action }) => (action.kind === "delete" ? action.messages : []));
-  const [shown, more] = usePages(messages, 500);
+  const { moved, exact } = movesOf(requests);
+  // Nothing that an approval might move is left off the list.
+  const left = exact ? messages.filter(({ id }) => !moved.has(id)) : messages;
+  const flagged = left.filter((line) => line.flagged).length;
+  const [shown, more] = usePages(left, 500);
 
-  const approve = async () => {
-    desk.tell(<Deleted {...await api.approveAll(requests.map(({ id }) => id))} />);
-  };
+  const approve = () => api.approveAll(requests.map(({ id }) => id)).then(report);
   return (
     <RequestCard
       requests={requests}
       icon="trash"
       title={sayCount("approvals.delete", messages.length, { who: assistantName(requests[0].client) })}
-      approve={sayCount("approvals.delete.approve", messages.length)}
+      approve={moved.size > 0 ? say("approvals.delete.rest") : sayCount("approvals.delete.approve", left.length)}
       onApprove={approve}
-      desk={desk}
+      settled={settled}
     >
+      {moved.size > 0 && (
+        <Notice
+          tone="info"
+          title={sayCount(exact ? "approvals.delete.moved" : "approvals.delete.moved_at_most", moved.size)}
+        />
+      )}
+      {flagged > 0 && <Notice tone="warning" title={sayCount("approvals.delete.flagged", flagged)} />}
       <p>{say("approvals.delete.body")}</p>
       <ul class="list compact" tabIndex={0} aria-label={say("approvals.delete.list")}>
         {shown.map((line) => (
@@ -44,7 +53,12 @@ export function DeleteRequest({ requests, accounts, desk }: Props) {
               <bdi class="grow one-line" title={line.sender}>
                 {senderOf(line)}
               </bdi>
-              {facts(accountName(accounts, line.account_id), folderName(line.folder), sayDate(line.date_utc))}
+              {facts(
+                line.flagged && say("mail.flagged"),
+                accountName(accounts, line.account_id),
+                folderName(line.folder),
+                sayDate(line.date_utc),
+              )}
             </p>
           </li>
         ))}
@@ -54,14 +68,14 @@ export function DeleteRequest({ requests, accounts, desk }: Props) {
   );
 }
 
-function Deleted({ done, failed }: Approved) {
-  const openTrash = <Button onClick={() => goTo("trash")}>{say("approvals.open_trash")}</Button>;
-  return (
-    <>
-      {done > 0 && <Notice tone="good" title={sayCount("approvals.delete.done", done)} action={openTrash} />}
-      {failed[0] && (
-        <FaultNotice fault={failed[0].problem} title={sayCount("approvals.delete.failed", failed.length)} />
-      )}
-    </>
-  );
+function report({ done, failed, still_waiting }: Approved): void {
+  const [failure] = failed;
+  const moved = sayCount("approvals.delete.done", done);
+  if (still_waiting) {
+    tellSetback({ title: say("outcome.approval_failed"), body: say("approvals.delete.rest_waits", { moved }) });
+  } else if (failure) {
+    const title = sayCount("approvals.delete.failed", failed.length);
+    tellSetback({ title, fault: failure.problem });
+  }
+  if (!still_waiting && (done > 0 || !failure)) tell(<Notice tone="good" title={moved} action={<OpenTrash />} />);
 }

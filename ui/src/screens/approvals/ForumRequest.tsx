@@ -1,20 +1,21 @@
-import { api, Refusal } from "../../api";
+import { api } from "../../api";
 import type { ForumPost } from "../../bindings/ForumPost";
 import type { RequestView } from "../../bindings/RequestView";
 import { Notice } from "../../components/Notice";
 import { assistantName, toolAction } from "../../names";
+import { tell } from "../../outcomes";
 import { say } from "../../words";
 import { Parts, Post } from "../forum/Post";
-import { type Desk, RequestCard } from "./RequestCard";
+import { RequestCard, tellUnfinished } from "./RequestCard";
 
-export function ForumRequest({ request, post, desk }: { request: RequestView; post: ForumPost; desk: Desk }) {
+export function ForumRequest({ request, post, settled }: { request: RequestView; post: ForumPost; settled: boolean }) {
   const { hub, tool, encrypted, registers_as, mail_passages, mail_checked, about } = post;
   const audience = tool === "search_intel" ? "search" : encrypted ? "private" : "public";
 
   const approve = async () => {
     const [failure] = (await api.approve(request.id)).failed;
-    if (failure) throw new Refusal(failure.problem);
-    desk.tell(<Notice tone="good" title={say("approvals.forum.done")} />);
+    if (failure) tellUnfinished(failure.problem);
+    else tell(<Notice tone="good" title={say("approvals.forum.done")} />);
   };
   return (
     <RequestCard
@@ -24,8 +25,13 @@ export function ForumRequest({ request, post, desk }: { request: RequestView; po
       approve={say(mail_passages.length > 0 ? "approvals.forum.anyway" : "approvals.forum.approve")}
       risky={mail_passages.length > 0}
       onApprove={approve}
-      desk={desk}
+      settled={settled}
     >
+      {request.uncertain && request.fault?.code !== "post_uncertain" && (
+        <Notice tone="warning" title={say("approvals.forum.uncertain")}>
+          <p>{say("problem.post_uncertain.advice")}</p>
+        </Notice>
+      )}
       {mail_passages.length > 0 && (
         <Notice tone="warning" title={say("approvals.forum.from_mail")}>
           <ul class="bullets">

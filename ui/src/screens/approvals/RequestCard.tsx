@@ -1,20 +1,16 @@
 import type { ComponentChildren } from "preact";
-import { api, toFault } from "../../api";
+import { api, type Fault, toFault } from "../../api";
 import type { RequestView } from "../../bindings/RequestView";
 import { Button } from "../../components/Button";
 import { type IconName, Tile } from "../../components/Icon";
-import { FaultNotice, Notice } from "../../components/Notice";
-import type { Tell } from "../../components/outcome";
+import { Failed, FaultNotice, Notice } from "../../components/Notice";
+import { focusTitle } from "../../focus";
 import { useAction, useNow } from "../../hooks";
 import type { Some } from "../../lists";
-import { say, sayAgo, sayMoment } from "../../words";
-
-/** What all the cards on the page share. */
-export interface Desk {
-  tell: Tell;
-  /** Whether the cards have stood still for long enough that a click is meant for what is under it. */
-  settled: boolean;
-}
+import { tell, tellSetback } from "../../outcomes";
+import { goTo } from "../../route";
+import { say, sayAgo, sayCount, sayMoment } from "../../words";
+import { movesOf } from "./moves";
 
 interface Props {
   requests: Some<RequestView>;
@@ -24,28 +20,31 @@ interface Props {
   /** Whether approving should not look like the obvious answer. */
   risky?: boolean;
   onApprove: () => Promise<void>;
-  desk: Desk;
+  /** Whether the cards have stood still for long enough that a click is meant for what is under it. */
+  settled: boolean;
   /** Exactly what would happen. */
   children: ComponentChildren;
 }
 
 /** One question to the owner. The answer goes to the requests that are on show, and to none that come later. */
-export function RequestCard({ requests, icon, title, approve, risky, onApprove, desk, children }: Props) {
+export function RequestCard({ requests, icon, title, approve, risky, onApprove, settled, children }: Props) {
   const [{ asked_utc, expires_utc }] = requests;
-  const { tell, settled } = desk;
+  const fault = requests.find((request) => request.fault)?.fault;
   const answering = useAction();
   const now = useNow();
 
-  // A request leaves the list while it is carried out, and this card with it, so a fault is told to the page.
-  const answer = (work: () => Promise<void>) =>
-    answering.run(() => work().catch((error: unknown) => tell(<FaultNotice fault={toFault(error)} />)));
-  const proceed = () => {
+  // A request leaves the list while it is carried out, and this card with it, so the outcome is told to the page.
+  const proceed = async () => {
     tell(<Notice tone="info" title={say("approvals.working")} />);
-    return onApprove();
+    focusTitle();
+    await onApprove().catch((error: unknown) => tellUnfinished(toFault(error)));
   };
   const reject = async () => {
+    // The card may be a moment behind an approval that has just been cut short.
+    const latest = (await api.requests()).filter(({ id }) => requests.some((shown) => shown.id === id));
     for (const { id } of requests) await api.reject(id);
-    tell(<Notice tone="info" title={say("approvals.rejected")} />);
+    tell(<Rejected requests={latest} />);
+    focusTitle();
   };
   return (
     <section class="card">
@@ -58,13 +57,38 @@ export function RequestCard({ requests, icon, title, approve, risky, onApprove, 
           </p>
         </div>
       </div>
+      {fault && (
+        <FaultNotice fault={fault} title={say("approvals.still_waits", { why: say(`problem.${fault.code}`) })} />
+      )}
       {children}
+      <Failed fault={answering.fault} />
       <div class="row end">
-        <Button onClick={() => answer(reject)}>{say("approvals.reject")}</Button>
-        <Button kind={risky ? "danger" : "primary"} disabled={!settled} onClick={() => answer(proceed)}>
+        <Button onClick={() => answering.run(reject)}>{say("approvals.reject")}</Button>
+        <Button kind={risky ? "danger" : "primary"} disabled={!settled} onClick={() => answering.run(proceed)}>
           {approve}
         </Button>
       </div>
     </section>
   );
+}
+
+export function tellUnfinished(fault: Fault): void {
+  tellSetback({ title: say("outcome.approval_failed"), fault });
+}
+
+/** Rejecting takes back nothing that an earlier approval did. */
+function Rejected({ requests }: { requests: RequestView[] }) {
+  const { moved, exact } = movesOf(requests);
+  if (requests.some(({ uncertain }) => uncertain)) {
+    return <Notice tone="warning" title={say("approvals.rejected.uncertain")} />;
+  }
+  if (moved.size > 0) {
+    const title = sayCount(exact ? "approvals.rejected.moved" : "approvals.rejected.moved_at_most", moved.size);
+    return <Notice tone="warning" title={title} action={<OpenTrash />} />;
+  }
+  return <Notice tone="info" title={say("approvals.rejected")} />;
+}
+
+export function OpenTrash() {
+  return <Button onClick={() => goTo("trash")}>{say("approvals.open_trash")}</Button>;
 }

@@ -6,10 +6,10 @@ import { Button } from "../../components/Button";
 import { Switch } from "../../components/choices";
 import { Icon, Tile } from "../../components/Icon";
 import { FaultNotice, Notice } from "../../components/Notice";
-import { focusTitle } from "../../components/Page";
 import { useNow } from "../../hooks";
 import { assistantName } from "../../names";
 import { say, sayAgo } from "../../words";
+import { Disconnect } from "./Disconnect";
 import { reachOf, summary } from "./grant";
 import { ManualSettings } from "./ManualSettings";
 
@@ -22,12 +22,10 @@ interface Props {
   /** Whether it has just been connected or edited, by a button that has gone since. */
   focused: boolean;
   onEdit: () => void;
-  /** Runs it, and shows its fault where that outlasts this card. */
-  attempt: (work: () => Promise<unknown>) => void;
 }
 
 /** An assistant that has a grant. */
-export function AssistantCard({ client, view, focused, onEdit, attempt }: Props) {
+export function AssistantCard({ client, view, focused, onEdit }: Props) {
   const { grant, last_seen } = client;
   const assistant = assistantName(client.name);
   const named = (action: string) => say("common.named", { action, name: assistant });
@@ -44,7 +42,6 @@ export function AssistantCard({ client, view, focused, onEdit, attempt }: Props)
     heading.current?.scrollIntoView({ block: "center" });
   }, [focused]);
 
-  const disconnect = () => (view ? api.disconnect(view.assistant) : api.removeClient(client.name)).then(focusTitle);
   return (
     <section class="card" aria-label={assistant}>
       <div class="row">
@@ -62,9 +59,7 @@ export function AssistantCard({ client, view, focused, onEdit, attempt }: Props)
             <p class="small muted">{say(lostEntry ? "assistants.lost" : "assistants.unseen")}</p>
           )}
         </div>
-        <Button label={say("assistants.disconnect.named", { assistant })} onClick={() => attempt(disconnect)}>
-          {say("assistants.disconnect")}
-        </Button>
+        <Disconnect client={client} view={view} />
       </div>
       {view?.fault && <FaultNotice fault={view.fault} />}
       {view && !isManual && !last_seen && !lostEntry && (
@@ -89,7 +84,7 @@ export function AssistantCard({ client, view, focused, onEdit, attempt }: Props)
             name={named(say("assistants.delete"))}
             hint={say("assistants.delete.hint")}
             on={grant.may_delete}
-            onChange={(may_delete) => api.setGrant(client.name, { ...grant, may_delete })}
+            onChange={(may_delete) => api.changeGrant(client.name, grant, { ...grant, may_delete })}
           />
         </div>
       )}

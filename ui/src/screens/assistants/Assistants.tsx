@@ -14,6 +14,12 @@ import { AssistantCard } from "./AssistantCard";
 import { GrantEditor } from "./GrantEditor";
 import { Offers } from "./Offers";
 
+/**
+ * The editor loads the grant itself, since the list may be a moment behind a switch that was just flipped. And it waits
+ * for the folders: a choice that moved as they came in would catch the click meant for another.
+ */
+const loadEditor = () => Promise.all([api.clients(), api.folders()]);
+
 export function Assistants({ overview: { accounts, assistants, paused } }: { overview: Overview }) {
   const [editing, setEditing] = useState<ClientView | null>(null);
   const [latest, setLatest] = useState<string | null>(null);
@@ -24,11 +30,16 @@ export function Assistants({ overview: { accounts, assistants, paused } }: { ove
       setEditing(null);
       setLatest(editing.name);
     };
-    // The folders come first: a choice that moved as they came in would catch the click meant for another.
     return (
-      <Loaded key="editor" load={api.folders}>
-        {(folders) => (
-          <GrantEditor client={editing} view={viewOf(editing)} accounts={accounts} folders={folders} onDone={done} />
+      <Loaded key="editor" load={loadEditor}>
+        {([clients, folders]) => (
+          <GrantEditor
+            client={clients.find(({ name }) => name === editing.name) ?? editing}
+            view={viewOf(editing)}
+            accounts={accounts}
+            folders={folders}
+            onDone={done}
+          />
         )}
       </Loaded>
     );
@@ -52,7 +63,6 @@ export function Assistants({ overview: { accounts, assistants, paused } }: { ove
               view={viewOf(client)}
               onEdit={() => setEditing(client)}
               focused={client.name === latest}
-              attempt={action.run}
             />
           ))}
           <Offers views={assistants.filter(({ connected }) => !connected)} onConnected={setLatest} />

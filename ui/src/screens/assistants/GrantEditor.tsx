@@ -27,22 +27,21 @@ interface Props {
 }
 
 export function GrantEditor({ client, view, accounts, folders, onDone }: Props) {
-  const [grant, setGrant] = useState(client.grant);
-  const [reach, setReach] = useState(reachOf(client.grant));
-  const [senders, setSenders] = useState(client.grant.hidden_senders.join("\n"));
+  // Only what differs from this is saved, so a change that was made elsewhere in the meantime stands.
+  const [before] = useState(client.grant);
+  const [grant, setGrant] = useState(before);
+  const [reach, setReach] = useState(reachOf(before));
+  const [senders, setSenders] = useState(before.hidden_senders.join("\n"));
   const change = (changes: Partial<Grant>) => setGrant({ ...grant, ...changes });
   const mayGoUnreviewed = reach === "none" && grant.may_use_forum;
 
   const save = async () => {
-    await api.setGrant(client.name, {
+    await api.changeGrant(client.name, before, {
       ...grant,
       accounts: { all: null, some: grant.accounts ?? [], none: [] }[reach],
       hidden_senders: sendersIn(senders),
       forum_unreviewed: mayGoUnreviewed && grant.forum_unreviewed,
     });
-    // The forum has an entry of its own in the assistant's settings.
-    if (view && grant.may_use_forum !== client.grant.may_use_forum)
-      await api.setForumConnected(view.assistant, grant.may_use_forum);
     onDone();
   };
   const flag = (name: "may_delete" | "may_use_forum" | "forum_unreviewed" | "sees_sign_in_secrets") => ({

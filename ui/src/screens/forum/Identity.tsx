@@ -3,11 +3,12 @@ import { api } from "../../api";
 import type { ForumView } from "../../bindings/ForumView";
 import { Button } from "../../components/Button";
 import { Card } from "../../components/Card";
+import { Confirm } from "../../components/Confirm";
 import { CopyButton } from "../../components/CopyButton";
 import { Field } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Failed, FaultNotice, Notice } from "../../components/Notice";
-import { useAction } from "../../hooks";
+import { useAction, useSuccess } from "../../hooks";
 import { say } from "../../words";
 
 export function Identity({ forum: { agent_id, identity_path, identity_problem } }: { forum: ForumView }) {
@@ -17,6 +18,7 @@ export function Identity({ forum: { agent_id, identity_path, identity_problem } 
   return (
     <Card title={say("identity.title")} about={say("identity.about")}>
       {identity_problem && <FaultNotice fault={identity_problem} action={chooseButton} />}
+      {identity_problem?.code === "identity_missing" && <StartAgain />}
       {!identity_problem && !agent_id && (
         <div class="row">
           <Button kind="primary" busy={changing.busy} onClick={() => changing.run(api.createForumIdentity)}>
@@ -30,7 +32,7 @@ export function Identity({ forum: { agent_id, identity_path, identity_problem } 
           <Field name="agent" label={say("identity.id")} value={agent_id}>
             <CopyButton text={agent_id} label={say("identity.id.copy")} />
           </Field>
-          <BackUp about={say("identity.back_up.about")} />
+          <BackUp key={agent_id} about={say("identity.back_up.about")} />
           <div class="row card-foot">
             <p class="grow small muted">{say("identity.file", { file: identity_path })}</p>
             <Button kind="quiet" onClick={choose}>
@@ -44,8 +46,30 @@ export function Identity({ forum: { agent_id, identity_path, identity_problem } 
   );
 }
 
+/** The way on for an owner who has neither the key nor a copy of it. */
+function StartAgain() {
+  const [asking, setAsking] = useState(false);
+  return (
+    <div class="row card-foot">
+      <p class="grow small muted">{say("identity.replace.about")}</p>
+      <Button kind="quiet" onClick={() => setAsking(true)}>
+        {say("identity.replace")}
+      </Button>
+      {asking && (
+        <Confirm
+          title={say("identity.replace.title")}
+          body={say("identity.replace.body")}
+          confirm={say("identity.replace.confirm")}
+          onConfirm={api.replaceForumIdentity}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </div>
+  );
+}
+
 export function BackUp({ about }: { about: string }) {
-  const [saved, setSaved] = useState(false);
+  const [saved, setSaved] = useSuccess<boolean>();
   const saving = useAction();
   return (
     <>
@@ -56,7 +80,7 @@ export function BackUp({ about }: { about: string }) {
         </Button>
       </div>
       <Failed fault={saving.fault} />
-      {saved && !saving.fault && <Notice tone="good" title={say("identity.backed_up")} />}
+      {saved && <Notice tone="good" title={say("identity.backed_up")} />}
     </>
   );
 }
@@ -67,7 +91,8 @@ export function Name({ forum }: { forum: ForumView }) {
     return <Card title={say("name.registered", { name: forum.registered_name })} about={say("name.permanent")} />;
   }
   const claim = async () => {
-    if (name !== (forum.name ?? "")) await api.setForumName(name);
+    // A refused name is forgotten, which `forum` may not show yet, and the default would then be claimed for good.
+    if (!forum.fixed_by.includes("SWARM_AGENT_NAME") || name !== forum.name) await api.setForumName(name);
     await api.registerForum();
   };
   return (

@@ -1,14 +1,13 @@
-import { useState } from "preact/hooks";
 import { api } from "../../api";
 import type { ImportReport } from "../../bindings/ImportReport";
 import { Button } from "../../components/Button";
 import { Card } from "../../components/Card";
 import { Failed, Notice } from "../../components/Notice";
-import { useAction } from "../../hooks";
+import { useAction, useSuccess } from "../../hooks";
 import { say } from "../../words";
 
 export function Import() {
-  const [report, setReport] = useState<ImportReport | null>(null);
+  const [report, setReport] = useSuccess<ImportReport>();
   const importing = useAction();
   const choose = () => {
     setReport(null);

@@ -20,17 +20,26 @@ export function OAuthClients({ clients }: { clients: OAuthClientView[] }) {
   );
 }
 
-function Client({ provider, client_id, built_in }: OAuthClientView) {
+function Client({ provider, client_id, built_in, has_secret }: OAuthClientView) {
   const [id, setId] = useState(client_id ?? "");
   const [secret, setSecret] = useState("");
   const name = { provider: say(`oauth.${provider}`) };
   const state = client_id ? "own" : built_in ? "built_in" : "none";
+  const keepsSecret = has_secret && id.trim() === client_id;
+  const save = () => api.setOauthClient(provider, id, secret).then(() => setSecret(""));
   return (
     <Card title={name.provider} about={say(`oauth.client.${state}`)}>
-      <Form submit={say("oauth.save", name)} onSubmit={() => api.setOauthClient(provider, id, secret)}>
+      <Form submit={say("oauth.save", name)} onSubmit={save}>
         <Field name="id" label={say("oauth.id", name)} value={id} onInput={setId} />
         {provider === "google" && (
-          <Field name="secret" label={say("oauth.secret")} masked value={secret} onInput={setSecret} />
+          <Field
+            name="secret"
+            label={say("oauth.secret")}
+            hint={keepsSecret ? say("oauth.secret.saved") : undefined}
+            masked
+            value={secret}
+            onInput={setSecret}
+          />
         )}
       </Form>
     </Card>

@@ -2,24 +2,29 @@ import { api } from "../../api";
 import type { TrashItem } from "../../bindings/TrashItem";
 import { Button } from "../../components/Button";
 import { Failed, Notice } from "../../components/Notice";
-import type { Tell } from "../../components/outcome";
+import { focusTitle } from "../../focus";
 import { useAction } from "../../hooks";
 import { facts, folderName, senderOf, subjectOf } from "../../names";
+import { tell } from "../../outcomes";
 import { phrase, say, sayDate } from "../../words";
 
 interface Props {
   item: TrashItem;
   account: string | undefined;
-  tell: Tell;
 }
 
-export function TrashRow({ item, account, tell }: Props) {
-  const restoring = useAction();
+export function TrashRow({ item, account }: Props) {
+  const restoring = useAction(say("outcome.restore_failed"));
   const subject = subjectOf(item);
 
   const restore = async () => {
-    const { folder } = await api.restore(item.id);
-    tell(<Notice tone="good" title={phrase("trash.restored", { subject, folder: folderName(folder) })} />);
+    const { folder, to_origin } = await api.restore(item.id);
+    const title = phrase(to_origin ? "trash.restored" : "trash.restored.elsewhere", {
+      subject,
+      folder: folderName(folder),
+    });
+    tell(<Notice tone={to_origin ? "good" : "info"} title={title} />);
+    focusTitle();
   };
   // A stranger wrote the subject, the sender and the preview. <bdi> keeps their direction from spilling over.
   return (

@@ -1,0 +1,35 @@
+//! The sign-ins that are under way, so that Back, Cancel and closing the window can stop them.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use postern_service::CancellationToken;
+
+/// By the name that the window gives to each attempt. Commands run concurrently, so an attempt may be cancelled
+/// before it has begun, and is then cancelled from the start.
+#[derive(Default)]
+pub struct SignIns(Mutex<HashMap<String, CancellationToken>>);
+
+impl SignIns {
+    pub fn begin(&self, attempt: &str) -> CancellationToken {
+        self.attempts().entry(attempt.into()).or_default().clone()
+    }
+
+    pub fn end(&self, attempt: &str) {
+        self.attempts().remove(attempt);
+    }
+
+    pub fn cancel(&self, attempt: &str) {
+        self.attempts().entry(attempt.into()).or_default().cancel();
+    }
+
+    pub fn cancel_all(&self) {
+        for (_, cancel) in self.attempts().drain() {
+            cancel.cancel();
+        }
+    }
+
+    fn attempts(&self) -> MutexGuard<'_, HashMap<String, CancellationToken>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
