@@ -1,8 +1,9 @@
 //! News of work that outlasted the window that asked for it. The owner gets a notification, and the next window shows it.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Mutex, PoisonError};
 
+use postern_base::lock;
 use postern_service::Problem;
 use serde_json::{Value, json};
 use tauri::{AppHandle, Manager};
@@ -29,7 +30,7 @@ impl Missed {
     }
 
     pub fn take(&self) -> Vec<Value> {
-        std::mem::take(&mut self.unseen.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.unseen))
     }
 }
 
@@ -45,7 +46,7 @@ pub async fn report<T>(app: &AppHandle, work: impl Future<Output = T>, news_of: 
         News::AccountSaved => ("outcome.too_late", None),
     };
     if missed.windows_gone.load(Ordering::SeqCst) != gone_before {
-        missed.unseen.lock().unwrap_or_else(PoisonError::into_inner).push(json!({"title": title, "fault": fault}));
+        lock(&missed.unseen).push(json!({"title": title, "fault": fault}));
         window::notify_changed(app);
     }
     if !window::is_on_show(app) {

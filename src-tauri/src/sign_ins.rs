@@ -1,8 +1,9 @@
 //! The sign-ins that are under way, so that Back, Cancel and closing the window can stop them.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use postern_base::lock;
 use postern_service::CancellationToken;
 
 /// By the name that the window gives to each attempt. Commands run concurrently, so an attempt may be cancelled
@@ -12,24 +13,20 @@ pub struct SignIns(Mutex<HashMap<String, CancellationToken>>);
 
 impl SignIns {
     pub fn begin(&self, attempt: &str) -> CancellationToken {
-        self.attempts().entry(attempt.into()).or_default().clone()
+        lock(&self.0).entry(attempt.into()).or_default().clone()
     }
 
     pub fn end(&self, attempt: &str) {
-        self.attempts().remove(attempt);
+        lock(&self.0).remove(attempt);
     }
 
     pub fn cancel(&self, attempt: &str) {
-        self.attempts().entry(attempt.into()).or_default().cancel();
+        lock(&self.0).entry(attempt.into()).or_default().cancel();
     }
 
     pub fn cancel_all(&self) {
-        for (_, cancel) in self.attempts().drain() {
+        for (_, cancel) in lock(&self.0).drain() {
             cancel.cancel();
         }
-    }
-
-    fn attempts(&self) -> MutexGuard<'_, HashMap<String, CancellationToken>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -88,7 +88,7 @@ fn create(app: &AppHandle, screen: Option<&str>) -> tauri::Result<()> {
     let page = format!("index.html?locale={}#{}", *LOCALE, screen.unwrap_or_default());
     let files = files(app);
     // Left to Tauri, this could make the home itself, readable by everyone.
-    postern_shim::create_private_dir(&files)?;
+    postern_base::create_private_dir(&files)?;
     WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App(page.into()))
         .title(say("app.name", &[]))
         .inner_size(900.0, 680.0)

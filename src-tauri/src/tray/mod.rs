@@ -3,8 +3,9 @@
 mod panel;
 mod status;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use postern_base::lock;
 use tauri::image::Image;
 use tauri::menu::{Menu, MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -57,7 +58,7 @@ pub fn show(app: &AppHandle, status: Status) {
     let handle = app.clone();
     let posted = app.run_on_main_thread(move || {
         let tray = handle.state::<Mutex<Tray>>();
-        if let Err(error) = tray.lock().unwrap_or_else(PoisonError::into_inner).update(&handle, status) {
+        if let Err(error) = lock(&tray).update(&handle, status) {
             tracing::warn!("cannot update the tray: {error}");
         }
     });
@@ -118,7 +119,7 @@ fn on_click(app: &AppHandle, event: MenuEvent) {
         "sync" => drop(async_runtime::spawn(sync_now(app.clone()))),
         "trash" => window::open(app, Some("trash")),
         "pause" => {
-            let paused = app.state::<Mutex<Tray>>().lock().unwrap_or_else(PoisonError::into_inner).shown.paused;
+            let paused = lock(&app.state::<Mutex<Tray>>()).shown.paused;
             async_runtime::spawn(set_paused(app.clone(), !paused));
         }
         "quit" => quit::quit(app),
