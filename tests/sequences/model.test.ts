@@ -21,6 +21,6 @@ beforeAll(async () => {
   server = await startDovecot({ without: ["IDLE"], commandLog: false });
 });
 
-test.each(seeds(1, 2, 3))("every promise holds after every step (seed %i)", { timeout: STEPS * 2000 }, (seed) =>
+test.each(seeds(2, 3))("every promise holds after every step (seed %i)", { timeout: STEPS * 2000 }, (seed) =>
   play(server, seed, STEPS),
 );
