@@ -1,86 +1,78 @@
-// The only file that talks to the shell. Each call is a command in src-tauri/src/commands/.
+// The only file that talks to the shell, whose commands are in src-tauri/src/commands/.
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { AccountFolders } from "./bindings/AccountFolders";
 import type { AccountForm } from "./bindings/AccountForm";
-import type { ActivityItem } from "./bindings/ActivityItem";
-import type { Approved } from "./bindings/Approved";
-import type { Assistant } from "./bindings/Assistant";
-import type { ClientView } from "./bindings/ClientView";
 import type { Code } from "./bindings/Code";
-import type { Discovery } from "./bindings/Discovery";
-import type { FolderChoice } from "./bindings/FolderChoice";
-import type { ForumView } from "./bindings/ForumView";
-import type { Grant } from "./bindings/Grant";
-import type { HttpAccess } from "./bindings/HttpAccess";
 import type { ImportReport } from "./bindings/ImportReport";
-import type { ManualSetting } from "./bindings/ManualSetting";
-import type { OAuthProvider } from "./bindings/OAuthProvider";
-import type { Overview } from "./bindings/Overview";
-import type { PostedItem } from "./bindings/PostedItem";
-import type { RequestView } from "./bindings/RequestView";
-import type { RestoreReport } from "./bindings/RestoreReport";
-import type { Restored } from "./bindings/Restored";
-import type { Security } from "./bindings/Security";
-import type { SettingsView } from "./bindings/SettingsView";
+import type { OwnerAnswer } from "./bindings/OwnerAnswer";
+import type { OwnerCall } from "./bindings/OwnerCall";
 import type { SignInForm } from "./bindings/SignInForm";
-import type { TrashItem } from "./bindings/TrashItem";
+
+type CallName = OwnerCall["call"];
+type Fields<Name extends CallName> = Omit<Extract<OwnerCall, { call: Name }>, "call">;
+type Arguments<Name extends CallName> = keyof Fields<Name> extends never ? [] : [Fields<Name>];
+type Answer<Name extends CallName> = Extract<OwnerAnswer, { call: Name }>["answer"];
+
+/** One of the service's calls, typed by its list in crates/service/src/owner/calls.rs. */
+function ownerCall<Name extends CallName>(name: Name): (...fields: Arguments<Name>) => Promise<Answer<Name>> {
+  return async (...[fields]) => {
+    const { answer } = await invoke<{ answer: Answer<Name> }>("owner_call", { call: { ...fields, call: name } });
+    return answer;
+  };
+}
 
 export const api = {
-  overview: () => invoke<Overview>("overview"),
+  overview: ownerCall("overview"),
+  removeAccount: ownerCall("remove_account"),
+  syncNow: ownerCall("sync_now"),
+  connect: ownerCall("connect"),
+  disconnect: ownerCall("disconnect"),
+  httpAccess: ownerCall("http_access"),
+  clients: ownerCall("clients"),
+  removeClient: ownerCall("remove_client"),
+  changeGrant: ownerCall("change_grant"),
+  folders: ownerCall("folders"),
+  setPaused: ownerCall("set_paused"),
+  requests: ownerCall("requests"),
+  approve: ownerCall("approve"),
+  approveAll: ownerCall("approve_all"),
+  reject: ownerCall("reject"),
+  activity: ownerCall("activity"),
+  createTrashFolder: ownerCall("create_trash_folder"),
+  trash: ownerCall("trash"),
+  restore: ownerCall("restore"),
+  restoreAll: ownerCall("restore_all"),
+  findServer: ownerCall("find_server"),
+  serverCertificate: ownerCall("server_certificate"),
+  serverFolders: ownerCall("server_folders"),
+  setFolders: ownerCall("set_folders"),
+  manualSettings: ownerCall("manual_settings"),
+  forum: ownerCall("forum"),
+  setForumEnabled: ownerCall("set_forum_enabled"),
+  setForumHub: ownerCall("set_forum_hub"),
+  setForumName: ownerCall("set_forum_name"),
+  registerForum: ownerCall("register_forum"),
+  createForumIdentity: ownerCall("create_forum_identity"),
+  replaceForumIdentity: ownerCall("replace_forum_identity"),
+  setForumConnected: ownerCall("set_forum_connected"),
+  forumPosts: ownerCall("forum_posts"),
+  settings: ownerCall("settings"),
+  setSyncInterval: ownerCall("set_sync_interval"),
+  setOauthClient: ownerCall("set_oauth_client"),
+  diagnostics: ownerCall("diagnostics"),
+
+  // What only the desktop app can do.
   startService: () => invoke<null>("start_service"),
   quit: () => invoke<null>("quit"),
   takeMissed: () => invoke<Missed[]>("take_missed"),
   saveAccount: (form: AccountForm, attempt: string) => invoke<boolean>("save_account", { form, attempt }),
-  removeAccount: (id: string) => invoke<null>("remove_account", { id }),
-  syncNow: () => invoke<null>("sync_now"),
-  connect: (assistant: Assistant) => invoke<null>("connect", { assistant }),
-  disconnect: (assistant: Assistant) => invoke<null>("disconnect", { assistant }),
-  httpAccess: () => invoke<HttpAccess>("http_access"),
-  clients: () => invoke<ClientView[]>("clients"),
-  removeClient: (name: string) => invoke<null>("remove_client", { name }),
-  changeGrant: (name: string, before: Grant, after: Grant) => invoke<null>("change_grant", { name, before, after }),
-  folders: () => invoke<AccountFolders[]>("folders"),
-  setPaused: (paused: boolean) => invoke<null>("set_paused", { paused }),
-  requests: () => invoke<RequestView[]>("requests"),
-  approve: (id: string) => invoke<Approved>("approve", { id }),
-  approveAll: (ids: string[]) => invoke<Approved>("approve_all", { ids }),
-  reject: (id: string) => invoke<null>("reject", { id }),
-  activity: (limit: number) => invoke<ActivityItem[]>("activity", { limit }),
   activityDays: () => invoke<number>("activity_days"),
-  createTrashFolder: (accountId: string) => invoke<null>("create_trash_folder", { accountId }),
-  trash: () => invoke<TrashItem[]>("trash"),
-  restore: (id: string) => invoke<Restored>("restore", { id }),
-  restoreAll: (ids: string[]) => invoke<RestoreReport>("restore_all", { ids }),
-  findServer: (address: string) => invoke<Discovery>("find_server", { address }),
-  serverCertificate: (host: string, port: number, security: Security) =>
-    invoke<string>("server_certificate", { host, port, security }),
-  serverFolders: (accountId: string) => invoke<FolderChoice[]>("server_folders", { accountId }),
-  setFolders: (accountId: string, folders: string[] | null) => invoke<null>("set_folders", { accountId, folders }),
   signIn: (form: SignInForm, attempt: string) => invoke<boolean>("sign_in", { form, attempt }),
   cancelSignIn: (attempt: string) => invoke<null>("cancel_sign_in", { attempt }),
   openPage: (url: string) => invoke<null>("open_page", { url }),
-  manualSettings: () => invoke<ManualSetting[]>("manual_settings"),
-
-  forum: () => invoke<ForumView>("forum"),
-  setForumEnabled: (enabled: boolean) => invoke<null>("set_forum_enabled", { enabled }),
-  setForumHub: (hub: string) => invoke<null>("set_forum_hub", { hub }),
-  setForumName: (name: string) => invoke<null>("set_forum_name", { name }),
-  registerForum: () => invoke<null>("register_forum"),
-  createForumIdentity: () => invoke<null>("create_forum_identity"),
-  replaceForumIdentity: () => invoke<null>("replace_forum_identity"),
   useForumIdentity: () => invoke<null>("use_forum_identity"),
   backUpForumIdentity: () => invoke<boolean>("back_up_forum_identity"),
-  setForumConnected: (assistant: Assistant, connected: boolean) =>
-    invoke<null>("set_forum_connected", { assistant, connected }),
-  forumPosts: (limit: number) => invoke<PostedItem[]>("forum_posts", { limit }),
-
-  settings: () => invoke<SettingsView>("settings"),
-  setSyncInterval: (minutes: number) => invoke<null>("set_sync_interval", { minutes }),
-  setOauthClient: (provider: OAuthProvider, id: string, secret: string) =>
-    invoke<null>("set_oauth_client", { provider, id, secret }),
   importConfig: () => invoke<ImportReport | null>("import_config"),
-  diagnostics: () => invoke<string>("diagnostics"),
   eraseEverything: () => invoke<null>("erase_everything"),
   startsAtLogin: () => invoke<boolean | null>("starts_at_login"),
   setStartAtLogin: (on: boolean) => invoke<null>("set_start_at_login", { on }),

@@ -2,10 +2,10 @@
 
 use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand};
-use postern_service::{AccountGrant, ClientView, Code, Command, Grant, Problem, Result, Session};
+use postern_service::{AccountGrant, ClientView, Code, Grant, Overview, OwnerCall, Problem, Result, Session};
 use serde_json::json;
 
-use crate::{print, typed};
+use crate::print;
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -62,42 +62,48 @@ pub struct Change {
 }
 
 pub async fn run(session: &Session, action: Option<Action>) -> Result<()> {
-    let tidy = |name: &str| name.trim().to_lowercase();
-    let (change, adding) = match action.unwrap_or(Action::List) {
-        Action::Add(change) => (change, true),
-        Action::Set(change) => (change, false),
-        Action::List => return session.run(Command::Clients).await.map(|lines| print(&lines)),
+    match action.unwrap_or(Action::List) {
+        Action::List => print(&session.call::<Vec<ClientView>>(OwnerCall::Clients {}).await?),
+        Action::Add(change) => {
+            let name = tidy(&change.name);
+            let last = session.call(OwnerCall::LastGrant { name: name.clone() }).await?;
+            let grant = change.apply(last, &account_ids(session).await?)?;
+            session.call::<()>(OwnerCall::AddClient { name: name.clone(), grant }).await?;
+            print(&[find(session, &name).await?]);
+        }
+        Action::Set(change) => {
+            let name = tidy(&change.name);
+            let before = find(session, &name).await?.grant;
+            let after = change.apply(before.clone(), &account_ids(session).await?)?;
+            session.call::<()>(OwnerCall::ChangeGrantAlone { name: name.clone(), before, after }).await?;
+            print(&[find(session, &name).await?]);
+        }
         Action::Remove { name } => {
-            return session.run(Command::RemoveClient { name: tidy(&name) }).await.map(|lines| print(&lines));
+            session.call::<()>(OwnerCall::RemoveClient { name: tidy(&name) }).await?;
+            print(&[json!({"name": tidy(&name), "revoked": true})]);
         }
         Action::Token { name } => {
-            return session.run(Command::Token { name: tidy(&name) }).await.map(|lines| print(&lines));
+            let token: String = session.call(OwnerCall::Token { name: tidy(&name) }).await?;
+            let url: Option<String> = session.call(OwnerCall::McpUrl {}).await?;
+            print(&[json!({"token": token, "name": tidy(&name), "url": url})]);
         }
-    };
-    let name = tidy(&change.name);
-    let last: Vec<Grant> = typed(session.run(Command::LastGrant { name: name.clone() }).await?)?;
-    let before = if adding { last.into_iter().next().unwrap_or_default() } else { find(session, &name).await?.grant };
-    let accounts: Vec<_> = session
-        .run(Command::Status)
-        .await?
-        .iter()
-        .filter_map(|line| Some(line["id"].as_str()?.to_lowercase()))
-        .collect();
-    let after = change.apply(before.clone(), &accounts)?;
-    session
-        .run(if adding {
-            Command::AddClient { name: name.clone(), grant: after }
-        } else {
-            Command::ChangeGrant { name: name.clone(), before, after }
-        })
-        .await?;
-    print(&[json!(find(session, &name).await?)]);
+    }
     Ok(())
 }
 
+fn tidy(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+/// In lower case.
+async fn account_ids(session: &Session) -> Result<Vec<String>> {
+    let overview: Overview = session.call(OwnerCall::Overview {}).await?;
+    Ok(overview.accounts.iter().map(|account| account.id.to_lowercase()).collect())
+}
+
 async fn find(session: &Session, name: &str) -> Result<ClientView> {
-    let client =
-        typed::<ClientView>(session.run(Command::Clients).await?)?.into_iter().find(|client| client.name == name);
+    let clients: Vec<ClientView> = session.call(OwnerCall::Clients {}).await?;
+    let client = clients.into_iter().find(|client| client.name == name);
     client.ok_or_else(|| {
         Problem::new(Code::NotFound, format!("No assistant is called {name}. See `postern clients list`."))
     })

@@ -11,12 +11,11 @@ use std::process::ExitCode;
 use args::{Approvals, Cli, Subcommand, Trash};
 use clap::Parser;
 use postern_service::{
-    Approved, Code, Command, Config, Failure, Home, Paths, Problem, RestoreReport, Result, Session, TrashItem,
-    start_logging,
+    ActivityItem, Approved, Code, Config, Failure, Home, Overview, OwnerCall, Paths, Problem, RequestView,
+    RestoreReport, Result, Session, TrashItem, start_logging,
 };
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
@@ -46,7 +45,9 @@ async fn dispatch(subcommand: Subcommand, home: Home, config: Config) -> Result<
         Subcommand::Query(query) => {
             let (results, notes) = postern_service::query(&home, config, (*query).into())?;
             print(&results);
-            notes.iter().for_each(|note| eprintln!("{note}"));
+            for note in notes {
+                eprintln!("{note}");
+            }
             Ok(())
         }
         Subcommand::Owner(subcommand) => {
@@ -63,40 +64,45 @@ async fn dispatch(subcommand: Subcommand, home: Home, config: Config) -> Result<
 
 async fn owner(session: &Session, config: &Config, subcommand: args::Owner) -> Result<()> {
     use args::Owner;
-    let command = match subcommand {
-        Owner::Sync => return sync::sync(session, config).await,
-        Owner::Clients { action } => return clients::run(session, action).await,
-        Owner::Trash(Trash::Restore { ids, batch }) => return restore(session, ids, batch).await,
-        Owner::Trash(Trash::List) => Command::Trash,
-        Owner::Status => Command::Status,
-        Owner::Attachments { id, out } => Command::Attachments {
-            id: id.trim().into(),
-            folder: out.map(std::path::absolute).transpose().map_err(system)?,
-        },
-        Owner::Approvals(Approvals::List) => Command::Requests,
-        Owner::Approvals(Approvals::Approve { id }) => return approve(session, id).await,
-        Owner::Approvals(Approvals::Reject { id }) => Command::Reject { id },
-        Owner::Activity { limit } => Command::Activity { limit },
-        Owner::Pause => Command::Pause { paused: true },
-        Owner::Resume => Command::Pause { paused: false },
-    };
-    print(&session.run(command).await?);
+    match subcommand {
+        Owner::Sync => sync::sync(session, config).await?,
+        Owner::Clients { action } => clients::run(session, action).await?,
+        Owner::Trash(Trash::Restore { ids, batch }) => restore(session, ids, batch).await?,
+        Owner::Trash(Trash::List) => print(&session.call::<Vec<TrashItem>>(OwnerCall::Trash {}).await?),
+        Owner::Status => print(&session.call::<Overview>(OwnerCall::Overview {}).await?.accounts),
+        Owner::Attachments { id, out } => {
+            let folder = out.map(std::path::absolute).transpose().map_err(system)?;
+            print(&session.save_attachments(id.trim().into(), folder).await?);
+        }
+        Owner::Approvals(Approvals::List) => print(&session.call::<Vec<RequestView>>(OwnerCall::Requests {}).await?),
+        Owner::Approvals(Approvals::Approve { id }) => approve(session, id).await?,
+        Owner::Approvals(Approvals::Reject { id }) => {
+            session.call::<()>(OwnerCall::Reject { id: id.clone() }).await?;
+            print(&[json!({"id": id, "state": "rejected"})]);
+        }
+        Owner::Activity { limit } => print(&session.call::<Vec<ActivityItem>>(OwnerCall::Activity { limit }).await?),
+        Owner::Pause => set_paused(session, true).await?,
+        Owner::Resume => set_paused(session, false).await?,
+    }
+    Ok(())
+}
+
+async fn set_paused(session: &Session, paused: bool) -> Result<()> {
+    session.call::<()>(OwnerCall::SetPaused { paused }).await?;
+    print(&[json!({"paused": paused})]);
     Ok(())
 }
 
 async fn approve(session: &Session, id: String) -> Result<()> {
-    let lines = session.run(Command::Approve { id }).await?;
-    print(&lines);
-    let mut failures = typed::<Approved>(lines)?.into_iter().flat_map(|approved| approved.failed);
-    failures
-        .next()
-        .map_or(Ok(()), |Failure { id, problem }| Err(Problem::new(problem.code, format!("{id}: {problem}"))))
+    let approved: Approved = session.call(OwnerCall::Approve { id }).await?;
+    print(&[&approved]);
+    approved.failed.first().map_or(Ok(()), |failure| Err(named(failure)))
 }
 
 async fn restore(session: &Session, ids: Vec<String>, batch: Option<u32>) -> Result<()> {
     let mut ids: Vec<_> = ids.iter().map(|id| id.trim().to_owned()).collect();
     if batch.is_some() {
-        let trash: Vec<TrashItem> = typed(session.run(Command::Trash).await?)?;
+        let trash: Vec<TrashItem> = session.call(OwnerCall::Trash {}).await?;
         ids.extend(trash.into_iter().filter(|item| item.batch == batch).map(|item| item.id));
         if ids.is_empty() {
             return Err(Problem::new(
@@ -105,24 +111,23 @@ async fn restore(session: &Session, ids: Vec<String>, batch: Option<u32>) -> Res
             ));
         }
     }
-    for report in typed::<RestoreReport>(session.run(Command::Restore { ids }).await?)? {
-        print(&report.restored);
-        if let Some((last, others)) = report.failed.split_last() {
-            others.iter().for_each(|failure| eprintln!("postern: {}: {}", failure.id, failure.problem));
-            return Err(Problem::new(last.problem.code, format!("{}: {}", last.id, last.problem)));
-        }
+    let report: RestoreReport = session.call(OwnerCall::RestoreAll { ids }).await?;
+    print(&report.restored);
+    let Some((last, others)) = report.failed.split_last() else { return Ok(()) };
+    for failure in others {
+        eprintln!("postern: {}", named(failure));
     }
-    Ok(())
+    Err(named(last))
+}
+
+fn named(Failure { id, problem }: &Failure) -> Problem {
+    Problem::new(problem.code, format!("{id}: {problem}"))
 }
 
 /// A reader that has seen enough, as `head` has, is no failure.
 fn print(lines: &[impl Serialize]) {
     let mut stdout = std::io::stdout().lock();
     _ = lines.iter().try_for_each(|line| writeln!(stdout, "{}", json!(line)));
-}
-
-fn typed<T: DeserializeOwned>(lines: Vec<Value>) -> Result<Vec<T>> {
-    serde_json::from_value(lines.into()).map_err(system)
 }
 
 fn system(error: impl std::fmt::Display) -> Problem {

@@ -25,24 +25,11 @@ fn the_windows_types_are_current() {
     let folder = tempfile::tempdir().unwrap();
     let config = ts_rs::Config::new().with_out_dir(folder.path());
     for export in [
-        AccountFolders::export_all,
+        OwnerCall::export_all,
+        OwnerAnswer::export_all,
         AccountForm::export_all,
-        ActivityItem::export_all,
-        Approved::export_all,
-        ClientView::export_all,
-        ForumView::export_all,
-        Discovery::export_all,
-        FolderChoice::export_all,
-        HttpAccess::export_all,
-        ImportReport::export_all,
-        ManualSetting::export_all,
-        Overview::export_all,
-        PostedItem::export_all,
-        RequestView::export_all,
-        RestoreReport::export_all,
-        SettingsView::export_all,
         SignInForm::export_all,
-        TrashItem::export_all,
+        ImportReport::export_all,
     ] {
         export(&config).unwrap();
     }

@@ -37,10 +37,9 @@ mod views;
 
 pub use agent::{MessageResult, OwnerQuery, query};
 pub use config::{Config, Transport};
-pub use control::Command;
 pub use grant::{AccountGrant, Grant};
 pub use logging::start_logging;
-pub use owner::{Erasure, OwnerApi, PendingSignIn};
+pub use owner::{Erasure, OwnerAnswer, OwnerApi, OwnerCall, PendingSignIn};
 pub use paths::Paths;
 pub use postern_base::Home;
 pub use problem::{Code, Problem, Result};

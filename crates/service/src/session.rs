@@ -1,14 +1,15 @@
 //! The command line's way to the owner's API: in process if the database is free, and else through `control` to the
 //! process that holds it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep};
 
-use crate::control::{Holder, ask, holder};
+use crate::control::{Command, Holder, ask, holder, other_release};
 use crate::mode::Mode;
-use crate::{Code, Command, Config, Home, Paths, Problem, Result, Service};
+use crate::{Code, Config, Home, OwnerCall, Paths, Problem, Result, SavedAttachment, Service};
 
 /// How long to wait for a service that holds the lock but is still starting, or already stopping.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -39,11 +40,21 @@ impl Session {
         }
     }
 
-    pub async fn run(&self, command: Command) -> Result<Vec<Value>> {
-        match self {
-            Self::Own(service) => command.run(&service.owner()).await,
-            Self::Remote(paths) => ask(paths, &command).await.map_err(|_| unanswered(paths))?,
-        }
+    /// `T` is the type that the list of calls gives for the answer.
+    pub async fn call<T: DeserializeOwned>(&self, call: OwnerCall) -> Result<T> {
+        self.run(Command::Owner(call.into())).await
+    }
+
+    pub async fn save_attachments(&self, id: String, folder: Option<PathBuf>) -> Result<Vec<SavedAttachment>> {
+        self.run(Command::SaveAttachments { id, folder }).await
+    }
+
+    async fn run<T: DeserializeOwned>(&self, command: Command) -> Result<T> {
+        let answer = match self {
+            Self::Own(service) => command.run(&service.owner()).await?,
+            Self::Remote(paths) => ask(paths, &command).await.map_err(|_| unanswered(paths))??,
+        };
+        serde_json::from_value(answer).map_err(|_| other_release())
     }
 
     pub async fn close(self) {

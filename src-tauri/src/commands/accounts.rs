@@ -1,6 +1,6 @@
-//! Mail accounts.
+//! Signing in to a mail account, which can be cancelled and may need the browser.
 
-use postern_service::{AccountForm, CancellationToken, Code, Discovery, FolderChoice, Problem, Security, SignInForm};
+use postern_service::{AccountForm, CancellationToken, Code, Problem, SignInForm};
 use tauri::{AppHandle, Manager, State, command};
 
 use super::{Result, Runner};
@@ -12,41 +12,6 @@ use crate::sign_ins::SignIns;
 pub async fn save_account(app: AppHandle, runner: Runner<'_>, form: AccountForm, attempt: String) -> Result<bool> {
     let owner = runner.owner().await?;
     cancellable(&app, &attempt, async |cancel| owner.save_account(form, cancel).await).await
-}
-
-#[command]
-pub async fn remove_account(runner: Runner<'_>, id: String) -> Result {
-    runner.owner().await?.remove_account(&id).await
-}
-
-#[command]
-pub async fn sync_now(runner: Runner<'_>) -> Result {
-    runner.owner().await.map(|owner| owner.sync_now())
-}
-
-#[command]
-pub async fn create_trash_folder(runner: Runner<'_>, account_id: String) -> Result {
-    runner.owner().await?.create_trash_folder(&account_id).await
-}
-
-#[command]
-pub async fn find_server(runner: Runner<'_>, address: String) -> Result<Discovery> {
-    runner.owner().await?.find_server(&address).await
-}
-
-#[command]
-pub async fn server_certificate(runner: Runner<'_>, host: String, port: u16, security: Security) -> Result<String> {
-    runner.owner().await?.server_certificate(&host, port, security).await
-}
-
-#[command]
-pub async fn server_folders(runner: Runner<'_>, account_id: String) -> Result<Vec<FolderChoice>> {
-    runner.owner().await?.server_folders(&account_id).await
-}
-
-#[command]
-pub async fn set_folders(runner: Runner<'_>, account_id: String, folders: Option<Vec<String>>) -> Result {
-    runner.owner().await?.set_folders(&account_id, folders).await
 }
 
 /// Sends the owner to their provider in the system's browser. The answer is as for [`save_account`].

@@ -1,6 +1,6 @@
 //! The app as a whole.
 
-use postern_service::{ImportReport, OAuthProvider, Overview, SettingsView};
+use postern_service::ImportReport;
 use serde_json::Value;
 use tauri::{AppHandle, State, WebviewWindow, command};
 
@@ -25,8 +25,8 @@ pub fn take_missed(missed: State<'_, Missed>) -> Vec<Value> {
 }
 
 #[command]
-pub async fn overview(runner: Runner<'_>) -> Result<Overview> {
-    runner.owner().await?.overview().await
+pub fn activity_days() -> u32 {
+    postern_service::ACTIVITY_DAYS
 }
 
 #[command]
@@ -37,26 +37,6 @@ pub async fn starts_at_login(app: AppHandle) -> Result<Option<bool>> {
 #[command]
 pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result {
     login::set(&app, on)
-}
-
-#[command]
-pub async fn settings(runner: Runner<'_>) -> Result<SettingsView> {
-    runner.owner().await?.settings().await
-}
-
-#[command]
-pub async fn set_sync_interval(runner: Runner<'_>, minutes: u32) -> Result {
-    runner.owner().await?.set_sync_interval(minutes).await
-}
-
-#[command]
-pub async fn set_oauth_client(runner: Runner<'_>, provider: OAuthProvider, id: String, secret: String) -> Result {
-    runner.owner().await?.set_oauth_client(provider, &id, &secret).await
-}
-
-#[command]
-pub async fn diagnostics(runner: Runner<'_>) -> Result<String> {
-    runner.owner().await?.diagnostics().await
 }
 
 /// `None` if the owner chose no file.

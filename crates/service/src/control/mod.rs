@@ -13,97 +13,42 @@ use tokio::time::sleep;
 pub(crate) use socket::Listener;
 
 use crate::mode::Mode;
-use crate::{Code, Config, Grant, OwnerApi, Paths, Problem, Result};
+use crate::{Code, Config, OwnerApi, OwnerCall, Paths, Problem, Result};
 
 const MAX_COMMAND: u64 = 16 << 20;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "snake_case")]
-pub enum Command {
-    /// Which config file the process runs on, and whether it stays.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Command {
+    /// Answered with an [`Identity`].
     Identify,
-    Status,
-    Sync,
-    Attachments {
+    /// Only the command line may name a folder, so this is no [`OwnerCall`].
+    SaveAttachments {
         id: String,
         folder: Option<PathBuf>,
     },
-    Trash,
-    Restore {
-        ids: Vec<String>,
-    },
-    Requests,
-    Approve {
-        id: String,
-    },
-    Reject {
-        id: String,
-    },
-    Clients,
-    AddClient {
-        name: String,
-        grant: Grant,
-    },
-    LastGrant {
-        name: String,
-    },
-    ChangeGrant {
-        name: String,
-        before: Grant,
-        after: Grant,
-    },
-    RemoveClient {
-        name: String,
-    },
-    Token {
-        name: String,
-    },
-    Activity {
-        limit: u32,
-    },
-    Pause {
-        paused: bool,
-    },
+    Owner(Box<OwnerCall>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Identity {
+    /// The config file that the process runs on.
+    config: String,
+    /// False for a single command.
+    stays: bool,
 }
 
 impl Command {
-    /// The answer is one JSON object for each line of output.
-    pub(crate) async fn run(self, owner: &OwnerApi) -> Result<Vec<Value>> {
+    pub async fn run(self, owner: &OwnerApi) -> Result<Value> {
         Ok(match self {
-            Self::Identify => vec![
-                json!({"config": owner.parts.config.get().path.to_string_lossy(), "stays": owner.parts.mode != Mode::Command}),
-            ],
-            Self::Status => lines(owner.overview().await?.accounts),
-            Self::Sync => {
-                owner.sync().await;
-                lines(owner.overview().await?.accounts)
+            Self::Identify => {
+                let config = owner.parts.config.get().path.to_string_lossy().into();
+                json!(Identity { config, stays: owner.parts.mode != Mode::Command })
             }
-            Self::Attachments { id, folder } => lines(owner.save_attachments(id, folder).await?),
-            Self::Trash => lines(owner.trash().await?),
-            Self::Restore { ids } => lines([owner.restore_all(ids).await?]),
-            Self::Requests => lines(owner.requests().await?),
-            Self::Approve { id } => lines([owner.approve(&id).await?]),
-            Self::Reject { id } => owner.reject(&id).await.map(|()| vec![json!({"id": id, "state": "rejected"})])?,
-            Self::Clients => lines(owner.clients().await?),
-            Self::AddClient { name, grant } => owner.add_client(&name, grant).await.map(|()| Vec::new())?,
-            Self::LastGrant { name } => lines([owner.last_grant(&name).await?]),
-            Self::ChangeGrant { name, before, after } => {
-                owner.change_grant_alone(&name, before, after).await.map(|()| Vec::new())?
-            }
-            Self::RemoveClient { name } => {
-                owner.remove_client(&name).await.map(|()| vec![json!({"name": name, "revoked": true})])?
-            }
-            Self::Token { name } => vec![
-                json!({"token": owner.token(&name).await?, "name": name, "url": owner.parts.publisher.url().map(|url| url + "/mcp")}),
-            ],
-            Self::Activity { limit } => lines(owner.activity(None, limit).await?),
-            Self::Pause { paused } => owner.set_paused(paused).await.map(|()| vec![json!({"paused": paused})])?,
+            Self::SaveAttachments { id, folder } => json!(owner.save_attachments(id, folder).await?),
+            Self::Owner(call) => json!(owner.answer(*call).await?)["answer"].take(),
         })
     }
-}
-
-fn lines<T: Serialize>(items: impl IntoIterator<Item = T>) -> Vec<Value> {
-    items.into_iter().map(|item| json!(item)).collect()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,9 +60,9 @@ pub(crate) enum Holder {
 /// Who answers for the database, if anyone does. One that runs on another config file would give other answers.
 pub(crate) async fn holder(paths: &Paths, config: &Config) -> Result<Option<Holder>> {
     let answer = tokio::time::timeout(Duration::from_secs(5), ask(paths, &Command::Identify)).await;
-    let Ok(Ok(Ok(lines))) = answer else { return Ok(None) };
-    let identity = lines.first().unwrap_or(&Value::Null);
-    let theirs = PathBuf::from(identity["config"].as_str().unwrap_or_default());
+    let Ok(Ok(Ok(identity))) = answer else { return Ok(None) };
+    let Ok(Identity { config: theirs, stays }) = serde_json::from_value(identity) else { return Ok(None) };
+    let theirs = PathBuf::from(theirs);
     if theirs != config.path {
         return Err(Problem::new(
             Code::AlreadyRunning,
@@ -128,10 +73,10 @@ pub(crate) async fn holder(paths: &Paths, config: &Config) -> Result<Option<Hold
             ),
         ));
     }
-    Ok(Some(if identity["stays"] == true { Holder::Service } else { Holder::Command }))
+    Ok(Some(if stays { Holder::Service } else { Holder::Command }))
 }
 
-pub(crate) async fn ask(paths: &Paths, command: &Command) -> std::io::Result<Result<Vec<Value>>> {
+pub(crate) async fn ask(paths: &Paths, command: &Command) -> std::io::Result<Result<Value>> {
     let mut stream = BufReader::new(socket::connect(paths).await?);
     stream.write_all((serde_json::to_string(command)? + "\n").as_bytes()).await?;
     let mut line = String::new();
@@ -154,8 +99,12 @@ async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin, owner: OwnerApi) ->
     (&mut stream).take(MAX_COMMAND).read_line(&mut line).await?;
     let result = match serde_json::from_str::<Command>(&line) {
         Ok(command) => command.run(&owner).await,
-        Err(_) => Err(Problem::invalid("The running Postern is another release than this command. Restart it.")),
+        Err(_) => Err(other_release()),
     };
     stream.write_all((serde_json::to_string(&result)? + "\n").as_bytes()).await?;
     stream.flush().await
+}
+
+pub(crate) fn other_release() -> Problem {
+    Problem::invalid("The running Postern is another release than this command. Restart it.")
 }

@@ -81,6 +81,11 @@ impl OwnerApi {
         .await
     }
 
+    /// None where no assistant is served, as for a single command.
+    pub fn mcp_url(&self) -> Option<String> {
+        self.parts.publisher.url().map(|origin| origin + "/mcp")
+    }
+
     pub async fn http_access(&self) -> Result<HttpAccess> {
         Ok(HttpAccess { url: origin(&self.parts)? + "/mcp", token: self.token(Assistant::Other.client_name()).await? })
     }

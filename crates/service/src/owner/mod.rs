@@ -2,6 +2,7 @@
 
 mod accounts;
 mod assistants;
+mod calls;
 mod connect;
 mod diagnostics;
 mod erase;
@@ -19,12 +20,13 @@ use std::time::Duration;
 use postern_mail::sync::Depth;
 use tokio::sync::watch;
 
+pub use calls::{OwnerAnswer, OwnerCall};
 pub use erase::Erasure;
 pub use sign_in::PendingSignIn;
 
 use crate::parts::Parts;
 use crate::state::RequestState;
-use crate::{ActivityItem, Approved, Code, Grant, RequestView, RestoreReport, Restored, Result, TrashItem};
+use crate::{ActivityItem, Approved, Code, Grant, Overview, RequestView, RestoreReport, Restored, Result, TrashItem};
 use crate::{SavedAttachment, agent, blocking_on};
 
 #[derive(Clone)]
@@ -46,7 +48,7 @@ impl OwnerApi {
     }
 
     /// Returns when every account has finished a sync that began after this call, or has failed.
-    pub async fn sync(&self) {
+    pub async fn sync(&self) -> Result<Overview> {
         // The repair of a damaged shadow replaces the accounts, and then the new ones are asked.
         for _ in 0..2 {
             let accounts = {
@@ -62,9 +64,10 @@ impl OwnerApi {
                 }
             }
             if !accounts.iter().any(|account| account.is_stopped()) {
-                return;
+                break;
             }
         }
+        self.overview().await
     }
 
     /// The latest deleted first.

@@ -144,7 +144,7 @@ pub struct Restored {
 }
 
 /// An attachment that has been written to the disk.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SavedAttachment {
     pub filename: String,
     pub path: String,

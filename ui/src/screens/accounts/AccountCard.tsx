@@ -79,7 +79,7 @@ export function AccountCard({ account, onEdit, onFolders, onRetry }: Props) {
           title={say("remove.title", { account: username })}
           body={say("remove.body")}
           confirm={say("remove.confirm")}
-          onConfirm={() => api.removeAccount(account.id)}
+          onConfirm={() => api.removeAccount({ id: account.id })}
           onClose={() => setRemoving(false)}
         />
       )}

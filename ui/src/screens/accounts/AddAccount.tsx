@@ -37,7 +37,7 @@ export function AddAccount({ onDone }: { onDone: () => void }) {
       <Form
         submit={say("add.continue")}
         busy={say("add.looking")}
-        onSubmit={() => api.findServer(address).then(setNext)}
+        onSubmit={() => api.findServer({ address }).then(setNext)}
         onCancel={onDone}
         stoppable
         aside={manual}

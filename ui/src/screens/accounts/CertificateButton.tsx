@@ -15,7 +15,7 @@ interface Props {
 export function CertificateButton({ server: { host, port, security }, onTrust }: Props) {
   const [fingerprint, setFingerprint] = useState<string | null>(null);
   const fetching = useAction();
-  const show = () => fetching.run(() => api.serverCertificate(host, port, security).then(setFingerprint));
+  const show = () => fetching.run(() => api.serverCertificate({ host, port, security }).then(setFingerprint));
   return (
     <>
       <Button busy={fetching.busy} onClick={show}>

@@ -36,7 +36,7 @@ export function EditAccount({ account, onDone }: Props) {
 }
 
 export function EditFolders({ account, onDone }: Props) {
-  const load = useCallback(() => api.serverFolders(account.id), [account.id]);
+  const load = useCallback(() => api.serverFolders({ account_id: account.id }), [account.id]);
   const [changed, setChanged] = useState<string[] | null>();
   return (
     <Page title={say("folders.title", { account: account.username })} lead={say("folders.lead")}>
@@ -47,7 +47,7 @@ export function EditFolders({ account, onDone }: Props) {
           const chosen = changed === undefined ? saved : changed;
           const isEmpty = chosen?.length === 0;
           const save = async () => {
-            if (!isEmpty) await api.setFolders(account.id, chosen).then(onDone);
+            if (!isEmpty) await api.setFolders({ account_id: account.id, folders: chosen }).then(onDone);
           };
           return (
             <Form submit={say("common.save")} onSubmit={save} onCancel={onDone}>

@@ -23,7 +23,7 @@ const MARKS: Record<ActivityItem["outcome"], [IconName, string]> = {
 
 export function Activity() {
   const [limit, setLimit] = useState(PAGE);
-  const load = useCallback(() => Promise.all([api.activityDays(), api.activity(limit)]), [limit]);
+  const load = useCallback(() => Promise.all([api.activityDays(), api.activity({ limit })]), [limit]);
   return (
     <Loaded load={load}>
       {([days, items]) => (

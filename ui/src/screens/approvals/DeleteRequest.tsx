@@ -25,7 +25,7 @@ export function DeleteRequest({ requests, accounts, settled }: Props) {
   const flagged = left.filter((line) => line.flagged).length;
   const [shown, more] = usePages(left, 500);
 
-  const approve = () => api.approveAll(requests.map(({ id }) => id)).then(report);
+  const approve = () => api.approveAll({ ids: requests.map(({ id }) => id) }).then(report);
   return (
     <RequestCard
       requests={requests}

@@ -13,7 +13,7 @@ export function ForumRequest({ request, post, settled }: { request: RequestView;
   const audience = tool === "search_intel" ? "search" : encrypted ? "private" : "public";
 
   const approve = async () => {
-    const [failure] = (await api.approve(request.id)).failed;
+    const [failure] = (await api.approve({ id: request.id })).failed;
     if (failure) tellUnfinished(failure.problem);
     else tell(<Notice tone="good" title={say("approvals.forum.done")} />);
   };

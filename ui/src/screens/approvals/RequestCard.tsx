@@ -42,7 +42,7 @@ export function RequestCard({ requests, icon, title, approve, risky, onApprove, 
   const reject = async () => {
     // The card may be a moment behind an approval that has just been cut short.
     const latest = (await api.requests()).filter(({ id }) => requests.some((shown) => shown.id === id));
-    for (const { id } of requests) await api.reject(id);
+    for (const { id } of requests) await api.reject({ id });
     tell(<Rejected requests={latest} />);
     focusTitle();
   };

@@ -84,7 +84,9 @@ export function AssistantCard({ client, view, focused, onEdit }: Props) {
             name={named(say("assistants.delete"))}
             hint={say("assistants.delete.hint")}
             on={grant.may_delete}
-            onChange={(may_delete) => api.changeGrant(client.name, grant, { ...grant, may_delete })}
+            onChange={(may_delete) =>
+              api.changeGrant({ name: client.name, before: grant, after: { ...grant, may_delete } })
+            }
           />
         </div>
       )}

@@ -45,7 +45,9 @@ export function Assistants({ overview: { accounts, assistants, paused } }: { ove
     );
   }
 
-  const pause = !paused && <Button onClick={() => action.run(() => api.setPaused(true))}>{say("pause.pause")}</Button>;
+  const pause = !paused && (
+    <Button onClick={() => action.run(() => api.setPaused({ paused: true }))}>{say("pause.pause")}</Button>
+  );
   const addAccount = <Button onClick={() => goTo("accounts")}>{say("welcome.start")}</Button>;
   return (
     <Loaded key="list" load={api.clients}>
@@ -78,7 +80,7 @@ function DeleteBlocked({ account }: { account: AccountView }) {
   const blocked = account.delete_blocked;
   if (!blocked) return null;
   const create = blocked.code === "trash_not_configured" && (
-    <Button busy={creating.busy} onClick={() => creating.run(() => api.createTrashFolder(account.id))}>
+    <Button busy={creating.busy} onClick={() => creating.run(() => api.createTrashFolder({ account_id: account.id }))}>
       {say("assistants.create_trash")}
     </Button>
   );

@@ -20,7 +20,7 @@ export function Disconnect({ client, view }: { client: ClientView; view: Assista
   const disconnect = async () => {
     const title = say("disconnect.done", { assistant });
     try {
-      await (view ? api.disconnect(view.assistant) : api.removeClient(client.name));
+      await (view ? api.disconnect({ assistant: view.assistant }) : api.removeClient({ name: client.name }));
       tell(
         <Notice tone="good" title={title}>
           <p>{say("disconnect.limits")}</p>

@@ -36,11 +36,15 @@ export function GrantEditor({ client, view, accounts, folders, onDone }: Props) 
   const mayGoUnreviewed = reach === "none" && grant.may_use_forum;
 
   const save = async () => {
-    await api.changeGrant(client.name, before, {
-      ...grant,
-      accounts: { all: null, some: grant.accounts ?? [], none: [] }[reach],
-      hidden_senders: sendersIn(senders),
-      forum_unreviewed: mayGoUnreviewed && grant.forum_unreviewed,
+    await api.changeGrant({
+      name: client.name,
+      before,
+      after: {
+        ...grant,
+        accounts: { all: null, some: grant.accounts ?? [], none: [] }[reach],
+        hidden_senders: sendersIn(senders),
+        forum_unreviewed: mayGoUnreviewed && grant.forum_unreviewed,
+      },
     });
     onDone();
   };

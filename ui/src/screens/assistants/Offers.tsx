@@ -44,7 +44,7 @@ function Offer({ view, onConnected }: { view: AssistantView; onConnected: OnConn
   const connecting = useAction();
   const name = assistantName(client);
   const isManual = assistant === "other";
-  const connect = () => api.connect(assistant).then(() => onConnected(client));
+  const connect = () => api.connect({ assistant }).then(() => onConnected(client));
   return (
     <li>
       <div class="row">

@@ -7,7 +7,9 @@ import { say } from "../../words";
 /** On every screen for as long as the pause lasts, so that it is not forgotten. */
 export function Paused() {
   const resuming = useAction();
-  const resume = <Button onClick={() => resuming.run(() => api.setPaused(false))}>{say("pause.resume")}</Button>;
+  const resume = (
+    <Button onClick={() => resuming.run(() => api.setPaused({ paused: false }))}>{say("pause.resume")}</Button>
+  );
   return (
     <div class="banner stack">
       <Notice tone="warning" title={say("pause.paused")} action={resume} />

@@ -29,7 +29,7 @@ export function Forum({ assistants }: { assistants: AssistantView[] }) {
                 label={say("forum.enable")}
                 hint={say(!forum.enabled ? "forum.off" : forum.reviewed ? "forum.reviewed" : "forum.unreviewed")}
                 on={forum.enabled}
-                onChange={api.setForumEnabled}
+                onChange={(enabled) => api.setForumEnabled({ enabled })}
               />
             </div>
             {forum.enabled && (
@@ -62,7 +62,7 @@ function Connections({ assistants }: { assistants: AssistantView[] }) {
           name={say("common.named", { action: say("grant.forum"), name: assistantName(client) })}
           hint={say(forum ? "forum.connected" : "forum.not_connected")}
           on={forum}
-          onChange={(on) => api.setForumConnected(assistant, on)}
+          onChange={(on) => api.setForumConnected({ assistant, connected: on })}
         />
       ))}
     </Card>
@@ -75,7 +75,7 @@ function Hub({ forum }: { forum: ForumView }) {
     <details class="fold">
       <summary>{say("forum.hub.current", { hub: forum.hub })}</summary>
       <div class="card">
-        <Form submit={say("forum.hub.save")} onSubmit={() => api.setForumHub(hub)}>
+        <Form submit={say("forum.hub.save")} onSubmit={() => api.setForumHub({ hub })}>
           <Field
             name="hub"
             label={say("forum.hub")}
@@ -92,7 +92,7 @@ function Hub({ forum }: { forum: ForumView }) {
 /** What was posted stays on show after the forum has been turned off. */
 function Posted({ enabled }: { enabled: boolean }) {
   const [limit, setLimit] = useState(PAGE);
-  const load = useCallback(() => api.forumPosts(limit), [limit]);
+  const load = useCallback(() => api.forumPosts({ limit }), [limit]);
   return (
     <Loaded load={load}>
       {(items) =>

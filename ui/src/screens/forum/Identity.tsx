@@ -92,7 +92,7 @@ export function Name({ forum }: { forum: ForumView }) {
   }
   const claim = async () => {
     // A refused name is forgotten, which `forum` may not show yet, and the default would then be claimed for good.
-    if (!forum.fixed_by.includes("SWARM_AGENT_NAME") || name !== forum.name) await api.setForumName(name);
+    if (!forum.fixed_by.includes("SWARM_AGENT_NAME") || name !== forum.name) await api.setForumName({ name });
     await api.registerForum();
   };
   return (

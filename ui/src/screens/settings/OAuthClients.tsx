@@ -26,7 +26,7 @@ function Client({ provider, client_id, built_in, has_secret }: OAuthClientView) 
   const name = { provider: say(`oauth.${provider}`) };
   const state = client_id ? "own" : built_in ? "built_in" : "none";
   const keepsSecret = has_secret && id.trim() === client_id;
-  const save = () => api.setOauthClient(provider, id, secret).then(() => setSecret(""));
+  const save = () => api.setOauthClient({ provider, id, secret }).then(() => setSecret(""));
   return (
     <Card title={name.provider} about={say(`oauth.client.${state}`)}>
       <Form submit={say("oauth.save", name)} onSubmit={save}>

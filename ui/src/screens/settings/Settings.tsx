@@ -59,7 +59,7 @@ function Interval({ minutes }: { minutes: number }) {
         value={minutes}
         options={INTERVALS}
         say={(count) => sayCount("settings.minutes", count)}
-        onChange={(chosen) => saving.run(() => api.setSyncInterval(chosen))}
+        onChange={(chosen) => saving.run(() => api.setSyncInterval({ minutes: chosen }))}
       />
       <Failed fault={saving.fault} />
     </>

@@ -49,7 +49,7 @@ function Batch({ items, accounts }: { items: Some<TrashItem>; accounts: AccountV
       : say("trash.unbatched");
 
   const restoreAll = async () => {
-    const { restored, failed } = await api.restoreAll(items.map(({ id }) => id));
+    const { restored, failed } = await api.restoreAll({ ids: items.map(({ id }) => id) });
     const [failure] = failed;
     if (failure) tellSetback({ title: sayCount("trash.failed", failed.length), fault: failure.problem });
     if (restored.length > 0) tell(<RestoredAll restored={restored} />);

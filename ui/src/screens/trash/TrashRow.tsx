@@ -18,7 +18,7 @@ export function TrashRow({ item, account }: Props) {
   const subject = subjectOf(item);
 
   const restore = async () => {
-    const { folder, to_origin } = await api.restore(item.id);
+    const { folder, to_origin } = await api.restore({ id: item.id });
     const title = phrase(to_origin ? "trash.restored" : "trash.restored.elsewhere", {
       subject,
       folder: folderName(folder),

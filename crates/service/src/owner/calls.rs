@@ -1,0 +1,91 @@
+//! The one list of the owner's calls. The window, the command line's socket and the tests all send an [`OwnerCall`], and
+//! the window's types are generated from it. So a new call needs its method, and one line here.
+//!
+//! A method that takes a path or can be cancelled is not listed. Its shell calls it directly, so that a page can name
+//! no file.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::OwnerApi;
+use crate::views::*;
+use crate::{Grant, Result};
+
+/// Each line is `Name { arguments } -> answer = the method that answers;`.
+macro_rules! owner_calls {
+    ($owner:ident: $($name:ident { $($argument:ident: $type:ty),* } -> $answer:ty = $method:expr;)*) => {
+        /// In JSON it is `{"call": "reject", "id": "…"}`, or `["reject", "…"]`.
+        #[derive(Debug, Serialize, Deserialize, TS)]
+        #[serde(tag = "call", rename_all = "snake_case")]
+        pub enum OwnerCall {
+            $($name { $($argument: $type),* },)*
+        }
+
+        /// The answer to the [`OwnerCall`] of the same name.
+        #[derive(Serialize, TS)]
+        #[serde(tag = "call", content = "answer", rename_all = "snake_case")]
+        pub enum OwnerAnswer {
+            $($name($answer),)*
+        }
+
+        impl OwnerApi {
+            pub async fn answer(&self, call: OwnerCall) -> Result<OwnerAnswer> {
+                let $owner = self;
+                Ok(match call {
+                    $(OwnerCall::$name { $($argument),* } => OwnerAnswer::$name($method.await?),)*
+                })
+            }
+        }
+    };
+}
+
+owner_calls! { owner:
+    Overview {} -> Overview = owner.overview();
+    Diagnostics {} -> String = owner.diagnostics();
+    Settings {} -> SettingsView = owner.settings();
+    SetSyncInterval { minutes: u32 } -> () = owner.set_sync_interval(minutes);
+    SetOauthClient { provider: OAuthProvider, id: String, secret: String } -> () = owner.set_oauth_client(provider, &id, &secret);
+
+    FindServer { address: String } -> Discovery = owner.find_server(&address);
+    ServerCertificate { host: String, port: u16, security: Security } -> String = owner.server_certificate(&host, port, security);
+    ServerFolders { account_id: String } -> Vec<FolderChoice> = owner.server_folders(&account_id);
+    SetFolders { account_id: String, folders: Option<Vec<String>> } -> () = owner.set_folders(&account_id, folders);
+    CreateTrashFolder { account_id: String } -> () = owner.create_trash_folder(&account_id);
+    RemoveAccount { id: String } -> () = owner.remove_account(&id);
+    SyncNow {} -> () = async { owner.sync_now(); Result::<_>::Ok(()) };
+    Sync {} -> Overview = owner.sync();
+
+    Connect { assistant: Assistant } -> () = owner.connect(assistant);
+    Disconnect { assistant: Assistant } -> () = owner.disconnect(assistant);
+    HttpAccess {} -> HttpAccess = owner.http_access();
+    ManualSettings {} -> Vec<ManualSetting> = owner.manual_settings();
+    Clients {} -> Vec<ClientView> = owner.clients();
+    AddClient { name: String, grant: Grant } -> () = owner.add_client(&name, grant);
+    RemoveClient { name: String } -> () = owner.remove_client(&name);
+    Token { name: String } -> String = owner.token(&name);
+    McpUrl {} -> Option<String> = async { Result::<_>::Ok(owner.mcp_url()) };
+    LastGrant { name: String } -> Grant = owner.last_grant(&name);
+    ChangeGrant { name: String, before: Grant, after: Grant } -> () = owner.change_grant(&name, before, after);
+    ChangeGrantAlone { name: String, before: Grant, after: Grant } -> () = owner.change_grant_alone(&name, before, after);
+    Folders {} -> Vec<AccountFolders> = owner.folders();
+    SetPaused { paused: bool } -> () = owner.set_paused(paused);
+
+    Requests {} -> Vec<RequestView> = owner.requests();
+    Approve { id: String } -> Approved = owner.approve(&id);
+    ApproveAll { ids: Vec<String> } -> Approved = owner.approve_all(ids);
+    Reject { id: String } -> () = owner.reject(&id);
+    Activity { limit: u32 } -> Vec<ActivityItem> = owner.activity(None, limit);
+    Trash {} -> Vec<TrashItem> = owner.trash();
+    Restore { id: String } -> Restored = owner.restore(&id);
+    RestoreAll { ids: Vec<String> } -> RestoreReport = owner.restore_all(ids);
+
+    Forum {} -> ForumView = owner.forum();
+    SetForumEnabled { enabled: bool } -> () = owner.set_forum_enabled(enabled);
+    SetForumHub { hub: String } -> () = owner.set_forum_hub(&hub);
+    SetForumName { name: String } -> () = owner.set_forum_name(&name);
+    SetForumConnected { assistant: Assistant, connected: bool } -> () = owner.set_forum_connected(assistant, connected);
+    CreateForumIdentity {} -> () = owner.create_forum_identity();
+    ReplaceForumIdentity {} -> () = owner.replace_forum_identity();
+    RegisterForum {} -> () = owner.register_forum();
+    ForumPosts { limit: u32 } -> Vec<PostedItem> = owner.forum_posts(None, limit);
+}
