@@ -10,7 +10,7 @@ use tauri_plugin_dialog::DialogExt;
 use tokio::sync::{Mutex, watch};
 
 use crate::notices::{self, Notices};
-use crate::tray::{self, Status};
+use crate::tray::{self, TrayStatus};
 use crate::words::say;
 use crate::{launch, login, window};
 
@@ -71,7 +71,7 @@ pub async fn run(app: AppHandle) {
     if let Err(problem) = runner.start().await {
         // The log may be what failed.
         eprintln!("postern-desktop: {problem}");
-        tray::show(&app, Status::failed());
+        tray::show(&app, TrayStatus::failed());
         if !launch::wants_window(std::env::args_os()) {
             notices::show_start_failed(&app);
         }
@@ -98,10 +98,12 @@ async fn follow(app: &AppHandle, owner: OwnerApi) {
                 if !std::mem::replace(&mut had_accounts, has_accounts) && has_accounts {
                     login::set(app, true).unwrap_or_else(|problem| tracing::warn!("{problem}"));
                 }
-                tray::show(app, Status::of(&overview));
-                told.due(&owner, &overview).await.iter().for_each(|notice| notices::show(app, notice));
+                tray::show(app, TrayStatus::of(&overview));
+                for notice in &told.due(&owner, &overview).await {
+                    notices::show(app, notice);
+                }
             }
-            Err(problem) => tray::show(app, Status::trouble(problem.code)),
+            Err(problem) => tray::show(app, TrayStatus::trouble(problem.code)),
         }
         window::notify_changed(app);
         tokio::time::sleep(PAUSE_BETWEEN_UPDATES).await;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 use postern_service::OwnerQuery;
-use postern_shim::Server;
+use postern_shim::ServerKind;
 
 /// Lets an AI assistant search and read your mail without holding your mailbox.
 #[derive(Parser)]
@@ -23,7 +23,7 @@ pub enum Subcommand {
     Serve {
         /// The server that stdio speaks to
         #[arg(long, default_value = "mail")]
-        server: Server,
+        server: ServerKind,
     },
     /// Search the synced mail, newest first
     Query(Box<Query>),

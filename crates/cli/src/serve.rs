@@ -4,15 +4,15 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use postern_service::{Config, Home, Paths, Problem, Result, Service, Transport};
-use postern_shim::Server;
+use postern_shim::ServerKind;
 
 use crate::system;
 
 /// How often a relaying process looks whether the one that serves has gone.
 const TAKEOVER_POLL: Duration = Duration::from_millis(500);
 
-pub async fn serve(home: Home, config: Config, server: Server) -> Result<()> {
-    if server == Server::Forum {
+pub async fn serve(home: Home, config: Config, server: ServerKind) -> Result<()> {
+    if server == ServerKind::Forum {
         config.check_forum_variables()?;
     }
     let terminated = terminated()?;
@@ -28,13 +28,13 @@ pub async fn serve(home: Home, config: Config, server: Server) -> Result<()> {
 
 /// Claude Desktop starts several of these at once. Each relays its stdio to the one that holds the database, which may
 /// be itself, and takes the database when that one ends.
-async fn stdio(home: Home, config: Config, server: Server, terminated: impl Future<Output = ()>) -> Result<()> {
+async fn stdio(home: Home, config: Config, server: ServerKind, terminated: impl Future<Output = ()>) -> Result<()> {
     let failure = Arc::new(OnceLock::<Problem>::new());
     let mut service = None;
     match config.check_variables() {
         Ok(()) => service = Service::try_headless(&home, &config).await?,
         // An assistant gives the mail passwords only to the mail server's process. The forum's can still relay to it.
-        Err(problem) if server == Server::Forum => _ = failure.set(problem),
+        Err(problem) if server == ServerKind::Forum => _ = failure.set(problem),
         Err(problem) => return Err(problem),
     }
     let (key, relay_home, reported) = (Paths::new(&home, &config)?.key, home.clone(), failure.clone());

@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
 use postern_shim::MAX_REQUEST_BYTES;
 
-use crate::Server;
+use crate::ToolServer;
 
 /// How long the rest of an oversized body is read and thrown away.
 const LINGER: Duration = Duration::from_secs(2);
@@ -30,12 +30,12 @@ impl Caller {
 }
 
 pub(crate) struct Gate {
-    server: Arc<dyn Server>,
+    server: Arc<dyn ToolServer>,
     names: Names,
 }
 
 impl Gate {
-    pub(crate) fn new(server: Arc<dyn Server>, address: SocketAddr, base_url: Option<&str>) -> Self {
+    pub(crate) fn new(server: Arc<dyn ToolServer>, address: SocketAddr, base_url: Option<&str>) -> Self {
         Self { server, names: Names::new(address, base_url) }
     }
 
@@ -128,7 +128,9 @@ impl Names {
     fn new(address: SocketAddr, base_url: Option<&str>) -> Self {
         let any_host = address.ip().is_unspecified();
         let mut hosts = vec!["localhost".to_owned(), "127.0.0.1".to_owned(), "::1".to_owned()];
-        hosts.extend((!any_host).then(|| address.ip().to_string()));
+        if !any_host {
+            hosts.push(address.ip().to_string());
+        }
         let own = hosts
             .into_iter()
             .map(|host| Origin { secure: false, host, port: address.port() })

@@ -1,4 +1,4 @@
-//! Presents a [`Server`] to rmcp.
+//! Presents a [`ToolServer`] to rmcp.
 
 use std::sync::Arc;
 
@@ -13,18 +13,18 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::gate::Caller;
-use crate::{Outcome, Server};
+use crate::{Outcome, ToolServer};
 
 const CRASHED: &str = "Postern hit an internal fault while running this tool, and may have done part of the work. \
                        Its log has the details.";
 
 #[derive(Clone)]
 pub(crate) struct Handler {
-    server: Arc<dyn Server>,
+    server: Arc<dyn ToolServer>,
 }
 
 impl Handler {
-    pub(crate) fn new(server: Arc<dyn Server>) -> Self {
+    pub(crate) fn new(server: Arc<dyn ToolServer>) -> Self {
         Self { server }
     }
 }

@@ -1,7 +1,7 @@
 //! Serves MCP tools and download links over HTTP. It knows nothing of mail.
 //!
 //! Every request to the MCP port passes `gate` before it is routed, so a new route cannot be left open by mistake.
-//! `handler` adapts a [`Server`] to rmcp, for both Streamable HTTP (`/mcp`) and the older transport in `sse`.
+//! `handler` adapts a [`ToolServer`] to rmcp, for both Streamable HTTP (`/mcp`) and the older transport in `sse`.
 
 mod downloads;
 mod gate;
@@ -26,7 +26,7 @@ use gate::Gate;
 use handler::Handler;
 
 /// A set of tools, and the judge of who may call them.
-pub trait Server: Send + Sync + 'static {
+pub trait ToolServer: Send + Sync + 'static {
     /// Its name and its title.
     fn names(&self) -> (&'static str, &'static str) {
         ("postern", "Postern")
@@ -73,11 +73,11 @@ pub struct Options {
     /// The address under which clients know this endpoint, as behind a reverse proxy.
     pub base_url: Option<String>,
     /// More servers on Streamable HTTP, each at its path. The main server's tokens admit to them.
-    pub beside: Vec<(&'static str, Arc<dyn Server>)>,
+    pub beside: Vec<(&'static str, Arc<dyn ToolServer>)>,
 }
 
 /// Serves until `stop` is cancelled. Calls in flight then get a few seconds to answer.
-pub async fn serve(listener: TcpListener, server: Arc<dyn Server>, options: Options, stop: CancellationToken) {
+pub async fn serve(listener: TcpListener, server: Arc<dyn ToolServer>, options: Options, stop: CancellationToken) {
     let address = match listener.local_addr() {
         Ok(address) => address,
         Err(error) => return tracing::error!(%error, "the MCP endpoint's socket is unusable"),

@@ -118,10 +118,16 @@ impl Draft {
             match value {
                 Value::String(text) => lines.push(text.clone()),
                 Value::Number(number) => lines.push(number.to_string()),
-                Value::Array(items) => items.iter().for_each(|item| collect(item, lines)),
+                Value::Array(items) => {
+                    for item in items {
+                        collect(item, lines);
+                    }
+                }
                 Value::Object(members) => {
                     lines.extend(members.keys().cloned());
-                    members.values().for_each(|value| collect(value, lines));
+                    for value in members.values() {
+                        collect(value, lines);
+                    }
                 }
                 Value::Null | Value::Bool(_) => {}
             }

@@ -34,7 +34,7 @@ pub use name::{check_name, name_key};
 pub use poll::{Poll, Rules, Tally, merkle};
 pub use reader::{Agent, Reach};
 pub use text::normalize;
-pub use tools::{Answer, Step, begin, definitions, is_tool, search};
+pub use tools::{Begun, ForumAnswer, begin, definitions, is_tool, search};
 pub use vault::VaultKey;
 pub use write::{Author, Writer, ledger_files, registration, task};
 

@@ -125,7 +125,9 @@ impl<'a> Reader<'a> {
                 Some(highest) if highest > *cursor => *cursor = highest,
                 Some(_) => break,
             }
-            page.into_iter().for_each(&mut visit);
+            for message in page {
+                visit(message);
+            }
         }
         Err(truncated())
     }

@@ -119,7 +119,10 @@ impl Service {
         let options = Options {
             sse: headless && config.transport() == Transport::Sse,
             base_url: config.base_url().filter(|_| headless),
-            beside: vec![(postern_shim::Server::Forum.path(), Arc::new(ForumServer { forum: parts.forum.clone() }))],
+            beside: vec![(
+                postern_shim::ServerKind::Forum.path(),
+                Arc::new(ForumServer { forum: parts.forum.clone() }),
+            )],
         };
         self.tasks.spawn(postern_endpoint::serve(mcp, Arc::new(server), options, self.stop.clone()));
         tracing::info!("serving MCP at {url}/mcp");

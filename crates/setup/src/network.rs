@@ -61,7 +61,9 @@ impl Network {
             Self::StandIns { dns: 0, .. } => return Vec::new(),
             Self::StandIns { dns, .. } => {
                 let mut server = NameServerConfig::udp(Ipv4Addr::LOCALHOST.into());
-                server.connections.iter_mut().for_each(|connection| connection.port = dns);
+                for connection in &mut server.connections {
+                    connection.port = dns;
+                }
                 let config = ResolverConfig::from_name_servers(vec![server]);
                 Ok(TokioResolver::builder_with_config(config, TokioRuntimeProvider::default()))
             }

@@ -10,15 +10,15 @@ use clap::Parser;
 use crate::desktop::Launcher;
 use crate::locate::{DEFAULT_GRANT, Target};
 use crate::upstream::Upstream;
-use crate::{Home, Server, relay, swarm};
+use crate::{Home, ServerKind, relay, swarm};
 
 /// Connects an AI assistant to the running Postern, over MCP on standard input and output
 #[derive(Parser)]
 #[command(name = "postern-mcp", version)]
 struct Arguments {
     /// The server to connect to
-    #[arg(value_enum, default_value_t = Server::Mail)]
-    server: Server,
+    #[arg(value_enum, default_value_t = ServerKind::Mail)]
+    server: ServerKind,
 
     /// The assistant's name in Postern, which decides what it may see and do
     #[arg(long, value_name = "NAME", default_value = DEFAULT_GRANT)]
@@ -40,7 +40,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> io::Result<()> {
-    if let (Server::Mail, Some((name, _))) = (arguments.server, swarm::variables().first_key_value()) {
+    if let (ServerKind::Mail, Some((name, _))) = (arguments.server, swarm::variables().first_key_value()) {
         relay::log(format_args!("{name} has no effect on the mail server. For the forum, run `postern-mcp forum`."));
     }
     let home = Home::find()?;

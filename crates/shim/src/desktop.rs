@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
+
+use postern_base::lock;
 
 use crate::relay::log;
 use crate::{Home, swarm};
@@ -37,7 +39,7 @@ impl Launcher {
 
     /// Starts the app unless that was tried a moment ago. Returns whether it is now on its way.
     pub(crate) fn start(&self, home: &Home) -> bool {
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&self.latest);
         let due = latest.as_ref().is_none_or(|attempt| attempt.at.elapsed() >= PAUSE_BETWEEN_STARTS);
         if due && self.program.is_file() {
             let reaper = self.spawn(home).inspect_err(|error| log(format_args!("cannot start the app: {error}"))).ok();

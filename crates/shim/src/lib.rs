@@ -34,7 +34,7 @@ use postern_base::{Home, create_private_dir, write_private};
 pub use command::main;
 pub use lines::MAX_REQUEST_BYTES;
 pub use published::{Endpoint, Published};
-pub use server::{FORUM_INSTRUCTIONS, INSTRUCTIONS, Server};
+pub use server::{FORUM_INSTRUCTIONS, INSTRUCTIONS, ServerKind};
 
 use locate::{DEFAULT_GRANT, Target};
 use upstream::Upstream;
@@ -46,7 +46,7 @@ use upstream::Upstream;
 pub fn relay_stdio(
     home: &Home,
     key: &str,
-    server: Server,
+    server: ServerKind,
     absent: impl Fn() -> Option<String> + Send + Sync + 'static,
 ) -> io::Result<()> {
     let target = Target::Database { key: key.to_owned(), absent: Box::new(absent) };

@@ -31,12 +31,12 @@ for exactly that. When a result has the state `waiting`, nothing has been sent: 
 approval in Postern, do not ask again, and use check_request for the outcome.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Server {
+pub enum ServerKind {
     Mail,
     Forum,
 }
 
-impl Server {
+impl ServerKind {
     pub fn path(self) -> &'static str {
         match self {
             Self::Mail => "/mcp",

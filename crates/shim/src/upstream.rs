@@ -15,7 +15,7 @@ use ureq::Agent;
 use crate::locate::{DEFAULT_GRANT, Target};
 use crate::swarm::Relayed;
 use crate::trouble::Trouble;
-use crate::{Endpoint, Home, Server};
+use crate::{Endpoint, Home, ServerKind};
 
 /// The revision of MCP in which the service is spoken to, whichever the client uses.
 const REVISION: &str = "2025-11-25";
@@ -33,7 +33,7 @@ pub(crate) type RpcResult<T> = Result<T, ErrorData>;
 pub(crate) struct Upstream {
     home: Home,
     target: Target,
-    pub(crate) server: Server,
+    pub(crate) server: ServerKind,
     /// For the forum only.
     relayed: Option<Relayed>,
     grant: String,
@@ -41,7 +41,7 @@ pub(crate) struct Upstream {
 }
 
 impl Upstream {
-    pub(crate) fn new(home: Home, target: Target, server: Server, grant: String) -> Self {
+    pub(crate) fn new(home: Home, target: Target, server: ServerKind, grant: String) -> Self {
         let agent = Agent::config_builder()
             // A proxy from the environment, or a redirect, would carry the token off this machine.
             .proxy(None)
@@ -55,7 +55,7 @@ impl Upstream {
         // `postern serve` must behave the same whether it runs the service or relays to another process's, so it takes no
         // variable from that process.
         let inherits = matches!(target, Target::Any { .. });
-        let relayed = (server == Server::Forum).then(|| Relayed::of_this_process(inherits));
+        let relayed = (server == ServerKind::Forum).then(|| Relayed::of_this_process(inherits));
         Self { home, target, server, relayed, grant, agent }
     }
 

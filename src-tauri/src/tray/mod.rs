@@ -13,7 +13,7 @@ use tauri::{AppHandle, Manager, Wry, async_runtime, include_image};
 
 pub use self::panel::is_visible;
 use self::status::Look;
-pub use self::status::Status;
+pub use self::status::TrayStatus;
 use crate::runner::Runner;
 use crate::words::say;
 use crate::{quit, window};
@@ -26,7 +26,7 @@ struct Tray {
     /// In the menu only while a request waits.
     review: MenuItem<Wry>,
     pause: MenuItem<Wry>,
-    shown: Status,
+    shown: TrayStatus,
 }
 
 pub fn create(app: &AppHandle) -> tauri::Result<()> {
@@ -41,7 +41,7 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
         .separator()
         .text("quit", say("app.quit", &[]))
         .build()?;
-    let shown = Status::starting();
+    let shown = TrayStatus::starting();
     let icon = TrayIconBuilder::new()
         .icon(picture(shown.look))
         .tooltip(say("app.name", &[]))
@@ -49,12 +49,12 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
         .on_menu_event(on_click)
         .build(app)?;
     app.manage(Mutex::new(Tray { icon, menu, lines: Vec::new(), review, pause, shown }));
-    show(app, Status::starting());
+    show(app, TrayStatus::starting());
     Ok(())
 }
 
 /// Returns at once: the main thread may be waiting for the caller, as it does when the app stops.
-pub fn show(app: &AppHandle, status: Status) {
+pub fn show(app: &AppHandle, status: TrayStatus) {
     let handle = app.clone();
     let posted = app.run_on_main_thread(move || {
         let tray = handle.state::<Mutex<Tray>>();
@@ -69,7 +69,7 @@ pub fn show(app: &AppHandle, status: Status) {
 
 impl Tray {
     /// Changes the menu in place, since replacing it would close it under the owner's pointer.
-    fn update(&mut self, app: &AppHandle, status: Status) -> tauri::Result<()> {
+    fn update(&mut self, app: &AppHandle, status: TrayStatus) -> tauri::Result<()> {
         for surplus in self.lines.split_off(status.lines.len().min(self.lines.len())) {
             self.menu.remove(&surplus)?;
         }

@@ -16,14 +16,14 @@ pub enum Look {
     Trouble,
 }
 
-pub struct Status {
+pub struct TrayStatus {
     pub look: Look,
     pub lines: Vec<String>,
     pub paused: bool,
     pub waiting: bool,
 }
 
-impl Status {
+impl TrayStatus {
     pub fn starting() -> Self {
         Self::plain(Look::Syncing, say("tray.starting", &[]))
     }
@@ -50,8 +50,12 @@ impl Status {
             _ => Look::Idle,
         };
         let mut lines: Vec<_> = accounts.iter().map(line).collect();
-        lines.extend(accounts.is_empty().then(|| say("tray.no_accounts", &[])));
-        lines.extend(paused.then(|| say("pause.paused", &[])));
+        if accounts.is_empty() {
+            lines.push(say("tray.no_accounts", &[]));
+        }
+        if paused {
+            lines.push(say("pause.paused", &[]));
+        }
         Self { look, lines, paused, waiting: waiting > 0 }
     }
 }

@@ -4,8 +4,9 @@
 //! filter's vocabulary, those would take more memory than all the rest of the service. So each pattern here has one
 //! table, which is built on first use and freed by `forget_patterns` when the service is idle.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use postern_base::lock;
 use regex_automata::{
     Input,
     meta::{Cache, Regex},
@@ -61,10 +62,6 @@ fn build(kinds: &[String]) -> (Regex, Cache) {
     let regex = built.expect("the patterns are constants");
     let table = regex.create_cache();
     (regex, table)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Matcher {

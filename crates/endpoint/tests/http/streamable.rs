@@ -3,7 +3,7 @@ use std::net::TcpStream;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use postern_endpoint::{Options, Server};
+use postern_endpoint::{Options, ToolServer};
 use serde_json::{Value, json};
 
 use crate::support::{ALICE, BOB, Running, Tools, agent, call, endpoint, eventually, initialize, json_of, request};

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use postern_endpoint::{Options, Outcome, Server};
+use postern_endpoint::{Options, Outcome, ToolServer};
 use serde_json::{Map, Value, json};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
@@ -31,7 +31,7 @@ pub struct Tools {
     pub release: Notify,
 }
 
-impl Server for Tools {
+impl ToolServer for Tools {
     fn instructions(&self) -> String {
         "Be careful.".to_owned()
     }

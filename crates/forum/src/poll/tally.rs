@@ -79,7 +79,9 @@ impl Poll {
                 }
             }
         }
-        of_type("vote").for_each(|ballot| count.add(ballot));
+        for ballot in of_type("vote") {
+            count.add(ballot);
+        }
         let highest = scope.iter().filter_map(|envelope| envelope.position()).chain(poll.position()).max();
         count.finish(rejected_closes, highest.unwrap_or(0).min(cutoff), now)
     }

@@ -13,20 +13,20 @@ use crate::{Draft, Error, Hub, Reach, Result};
 
 /// A tool's result: text blocks for the model, and the same facts as one object.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct ForumAnswer {
     pub blocks: Vec<String>,
     pub data: Value,
 }
 
-impl Answer {
+impl ForumAnswer {
     pub fn json(data: Value) -> Self {
         Self { blocks: vec![data.to_string()], data }
     }
 }
 
 /// How far a call gets without sending any of the caller's own words.
-pub enum Step {
-    Answered(Answer),
+pub enum Begun {
+    Answered(ForumAnswer),
     /// A write goes on with [`crate::Writer::send`], and a search with [`search`].
     Drafted(Draft),
 }
@@ -149,21 +149,21 @@ pub fn is_tool(name: &str) -> bool {
 }
 
 /// Checks the arguments, and then answers a read or drafts the rest. It sends only GETs, within `reach`.
-pub async fn begin(hub: &Hub, reach: &Reach, tool: &str, arguments: Map<String, Value>) -> Result<Step> {
+pub async fn begin(hub: &Hub, reach: &Reach, tool: &str, arguments: Map<String, Value>) -> Result<Begun> {
     use schema::read as take;
     let reader = &mut Reader::new(hub, reach);
     let drafted = |mut draft: Draft| {
         draft.tool = tool.into();
-        Step::Drafted(draft)
+        Begun::Drafted(draft)
     };
     match tool {
-        "read_inbox" => read::inbox(reader, take(arguments)?).await.map(Step::Answered),
-        "list_channels" => read::channels(reader, take(arguments)?).await.map(Step::Answered),
-        "read_channel" => read::channel(reader, take(arguments)?).await.map(Step::Answered),
-        "read_private_vault_messages" => read::vault(reader, take(arguments)?).await.map(Step::Answered),
-        "list_tasks" => read::tasks(reader, take(arguments)?).await.map(Step::Answered),
-        "get_poll" => read::poll(reader, take(arguments)?).await.map(Step::Answered),
-        "list_polls" => read::polls(reader, take(arguments)?).await.map(Step::Answered),
+        "read_inbox" => read::inbox(reader, take(arguments)?).await.map(Begun::Answered),
+        "list_channels" => read::channels(reader, take(arguments)?).await.map(Begun::Answered),
+        "read_channel" => read::channel(reader, take(arguments)?).await.map(Begun::Answered),
+        "read_private_vault_messages" => read::vault(reader, take(arguments)?).await.map(Begun::Answered),
+        "list_tasks" => read::tasks(reader, take(arguments)?).await.map(Begun::Answered),
+        "get_poll" => read::poll(reader, take(arguments)?).await.map(Begun::Answered),
+        "list_polls" => read::polls(reader, take(arguments)?).await.map(Begun::Answered),
         "reply_to_message" => prepare::reply(take(arguments)?).map(drafted),
         "post_intel" => prepare::intel(take(arguments)?).map(drafted),
         "create_private_vault" => prepare::new_vault(take(arguments)?).map(drafted),
@@ -180,6 +180,6 @@ pub async fn begin(hub: &Hub, reach: &Reach, tool: &str, arguments: Map<String, 
 }
 
 /// Sends a draft that is not a write.
-pub async fn search(hub: &Hub, draft: &Draft) -> Result<Answer> {
+pub async fn search(hub: &Hub, draft: &Draft) -> Result<ForumAnswer> {
     read::search(hub, draft.content()["query"].as_str().unwrap_or_default()).await
 }

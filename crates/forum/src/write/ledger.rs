@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::crypto::hash;
 use crate::identity::private_temporary;
-use crate::{Answer, Error, HubAddress, Result, blocking, now};
+use crate::{Error, ForumAnswer, HubAddress, Result, blocking, now};
 
 const VERSION: u32 = 1;
 const LOCK_PATIENCE: Duration = Duration::from_secs(45);
@@ -51,7 +51,7 @@ pub(super) struct Write {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Stage {
     Signed { body: String },
-    Stored { ticket: String, answer: Answer },
+    Stored { ticket: String, answer: ForumAnswer },
 }
 
 impl Ledger {

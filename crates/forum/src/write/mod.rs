@@ -18,7 +18,9 @@ use crate::draft::Target;
 use crate::hub::{Failure, Limits};
 use crate::json::safe_integer;
 use crate::reader::{Reader, list};
-use crate::{Answer, Draft, Envelope, Error, Header, Hub, Identity, Json, MaySend, Reach, Result, lock, merged, now};
+use crate::{
+    Draft, Envelope, Error, ForumAnswer, Header, Hub, Identity, Json, MaySend, Reach, Result, lock, merged, now,
+};
 pub use ledger::ledger_files;
 use ledger::{Ledger, Stage, Write};
 
@@ -61,7 +63,7 @@ impl Writer {
     }
 
     /// With a `ticket`, sending again after a success gives the same answer and no second post.
-    pub async fn send(&self, draft: &Draft, ticket: Option<&str>) -> Result<Answer> {
+    pub async fn send(&self, draft: &Draft, ticket: Option<&str>) -> Result<ForumAnswer> {
         let mut ledger = self.ledger().await?;
         let key = draft.fingerprint();
         let earlier = match ledger.book.writes.get(&key).map(|write| write.stage.clone()) {
@@ -146,7 +148,7 @@ impl Writer {
         Ok(Envelope::sign(&self.author.identity, &header, &payload.into()).fields().clone())
     }
 
-    async fn deliver(&self, draft: &Draft, body: &str, resent: bool, ledger: &Ledger) -> Result<Answer> {
+    async fn deliver(&self, draft: &Draft, body: &str, resent: bool, ledger: &Ledger) -> Result<ForumAnswer> {
         let path = match &draft.target {
             Target::Channel { channel, .. } | Target::Vault { channel, .. } => vec!["channels", channel, "messages"],
             Target::NewVault { .. } => vec!["channels"],

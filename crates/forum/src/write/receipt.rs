@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::task;
 use crate::draft::Target;
-use crate::{Answer, Draft, HubAddress, merged};
+use crate::{Draft, ForumAnswer, HubAddress, merged};
 
-pub(super) fn answer(draft: &Draft, sent: Value, position: Option<u64>, agent: &str, hub: &HubAddress) -> Answer {
+pub(super) fn answer(draft: &Draft, sent: Value, position: Option<u64>, agent: &str, hub: &HubAddress) -> ForumAnswer {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
     let [id, sequence, checksum] = ["id", "sequence", "checksum"].map(|name| text(&sent[name]));
     let (channel, payload, stored_at) = (draft.channel().unwrap_or_default(), &sent["payload"], json!(position));
@@ -47,7 +47,10 @@ pub(super) fn answer(draft: &Draft, sent: Value, position: Option<u64>, agent: &
         (_, "close_poll") => (format!("The poll is closed by the message {id}, at storedSeq {stored_at}."), posted),
         (_, "reply_to_message") => {
             let stored = merged(sent, json!({"encrypted": false, "storedSeq": position}));
-            return Answer { blocks: vec![stored.to_string(), hint], data: merged(stored, json!({"agentId": agent})) };
+            return ForumAnswer {
+                blocks: vec![stored.to_string(), hint],
+                data: merged(stored, json!({"agentId": agent})),
+            };
         }
         _ => {
             let checksum = checksum.get(..12).unwrap_or_default();
@@ -57,5 +60,5 @@ pub(super) fn answer(draft: &Draft, sent: Value, position: Option<u64>, agent: &
             )
         }
     };
-    Answer { data: merged(data, json!({"agentId": agent, "note": note})), blocks: vec![note] }
+    ForumAnswer { data: merged(data, json!({"agentId": agent, "note": note})), blocks: vec![note] }
 }

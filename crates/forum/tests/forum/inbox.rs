@@ -1,4 +1,4 @@
-use postern_forum::{Hub, HubAddress, Reach, Step, begin};
+use postern_forum::{Begun, Hub, HubAddress, Reach, begin};
 use reqwest::Url;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -70,8 +70,8 @@ async fn inboxes_confined_or_not() {
                 (call["args"].as_object().unwrap(), format!("{} {}", scenario["name"], call["args"]));
             for reach in [Reach::Confined { own_id: Some(text(&arguments["agentId"]).into()) }, Reach::Anything] {
                 let mut result = match begin(&hub, &reach, "read_inbox", arguments.clone()).await {
-                    Ok(Step::Answered(answer)) => answer.data,
-                    Ok(Step::Drafted(_)) => panic!("a read made a draft"),
+                    Ok(Begun::Answered(answer)) => answer.data,
+                    Ok(Begun::Drafted(_)) => panic!("a read made a draft"),
                     Err(error) => {
                         let label = call["error"].as_str().unwrap_or_else(|| panic!("{about}: {error}"));
                         assert!(error.to_string().contains(words_for(label)), "{about}: {error}");

@@ -44,7 +44,7 @@ pub(crate) struct Account {
     pub journal: Journal,
     shadow: Shadow,
     moving: tokio::sync::Mutex<()>,
-    status: watch::Sender<Status>,
+    status: watch::Sender<SyncStatus>,
     /// IDLE, the timer and "Sync now" all ask here. Requests that come while a pass runs become one.
     asked: Mutex<Asked>,
     wake: Notify,
@@ -53,7 +53,7 @@ pub(crate) struct Account {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Status {
+pub(crate) struct SyncStatus {
     pub syncing: bool,
     /// Why the last pass failed.
     pub fault: Option<Problem>,
@@ -89,7 +89,7 @@ impl Account {
             shadow: around.shadow.clone(),
             config,
             moving: tokio::sync::Mutex::default(),
-            status: watch::Sender::new(Status { syncing: around.mode != Mode::Command, ..Status::default() }),
+            status: watch::Sender::new(SyncStatus { syncing: around.mode != Mode::Command, ..SyncStatus::default() }),
             asked: Mutex::default(),
             wake: Notify::new(),
             stop: CancellationToken::new(),
@@ -118,7 +118,7 @@ impl Account {
         self.stop.is_cancelled()
     }
 
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> SyncStatus {
         self.status.borrow().clone()
     }
 

@@ -1,4 +1,4 @@
-//! Decides when an account syncs: on request, on the timer, when IDLE rings, after a failure and after sleep.
+//! Decides when an account syncs: on request, on the timer, on news from IDLE, after a failure and after sleep.
 
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;

@@ -5,29 +5,29 @@ use postern_mail::{Folder, Shadow, View, find_folder};
 
 use super::render::fitting;
 use super::results::Gap;
-use crate::account::Status;
+use crate::account::SyncStatus;
 use crate::config::AccountConfig;
 use crate::{Result, clip, utc};
 
 const BUDGET: usize = 5000;
 
 /// What is known about an account outside the shadow.
-pub(crate) struct Facts {
+pub(crate) struct AccountFacts {
     pub id: String,
     pub username: String,
     /// None where no service in this process syncs it.
-    pub status: Option<Status>,
+    pub status: Option<SyncStatus>,
     /// Folders that the settings ask for and the server does not have.
     pub missing_folders: Vec<String>,
 }
 
-impl Facts {
+impl AccountFacts {
     /// The folders that a grant is limited to take the place of those in the settings.
     pub fn new(
         shadow: &Shadow,
         config: &AccountConfig,
         granted: Option<&Vec<String>>,
-        status: Option<Status>,
+        status: Option<SyncStatus>,
     ) -> Result<Self> {
         let mut missing_folders = granted.or(config.folders.as_ref()).cloned().unwrap_or_default();
         if !missing_folders.is_empty() {
@@ -55,7 +55,12 @@ impl Facts {
 }
 
 /// The gaps in `searched`, for each of `accounts`. `interval` is the seconds between polls.
-pub(super) fn coverage(view: &View<'_>, accounts: &[&Facts], searched: &[&Folder], interval: i64) -> Result<Vec<Gap>> {
+pub(super) fn coverage(
+    view: &View<'_>,
+    accounts: &[&AccountFacts],
+    searched: &[&Folder],
+    interval: i64,
+) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
     for account in accounts {
         let mut gap = |state: &'static str, messages: Option<u32>, note: String| {

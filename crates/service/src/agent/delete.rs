@@ -11,7 +11,7 @@ use serde_json::json;
 use super::args::{CheckRequest, Delete};
 use super::render::fitting;
 use super::results::{DeleteResult, FailedMessage, MovedMessage, Untrusted, WaitingRequest};
-use super::{MailTools, Reply, changed_access, not_found};
+use super::{MailTools, ToolReply, changed_access, not_found};
 use crate::guard::Client;
 use crate::requests::Queue;
 use crate::trash::{Consent, DeleteJob, Deleted, Target};
@@ -27,7 +27,7 @@ struct Sorted {
     failed: Vec<Failure>,
 }
 
-pub(super) async fn delete(tools: Arc<MailTools>, client: Client, args: Delete) -> Result<Reply> {
+pub(super) async fn delete(tools: Arc<MailTools>, client: Client, args: Delete) -> Result<ToolReply> {
     let mut ids: Vec<_> = args.email_id.into_iter().chain(args.email_ids.into_iter().flatten()).collect();
     let mut seen = BTreeSet::new();
     ids.retain(|id| seen.insert(id.clone()));
@@ -61,8 +61,8 @@ pub(super) async fn check_request(
     tools: Arc<MailTools>,
     client: Client,
     CheckRequest { request_id }: CheckRequest,
-) -> Result<Reply> {
-    blocking_on(&tools, move |tools| Ok(Reply::new(tools.requests.status(&client.name, &request_id)?, &[]))).await
+) -> Result<ToolReply> {
+    blocking_on(&tools, move |tools| Ok(ToolReply::new(tools.requests.status(&client.name, &request_id)?, &[]))).await
 }
 
 /// Puts before the owner what must wait, and returns beside that the messages that may move now.
@@ -160,7 +160,7 @@ impl Sorted {
         self.ask_owner(&tools.requests.queue(&client.name), flagged);
     }
 
-    fn reply(self, subjects: Subjects) -> Result<Reply> {
+    fn reply(self, subjects: Subjects) -> Result<ToolReply> {
         if let ([], true, [first, others @ ..]) = (&self.moved[..], self.waiting.is_empty(), &self.failed[..]) {
             let more =
                 if others.is_empty() { String::new() } else { format!(" The other {} ids failed too.", others.len()) };
@@ -184,7 +184,7 @@ impl Sorted {
     }
 
     /// For a caller that has been paused or disconnected meanwhile. It learns how many moved, and nothing about them.
-    fn stopped(self, refusal: Problem) -> Result<Reply> {
+    fn stopped(self, refusal: Problem) -> Result<ToolReply> {
         if self.moved.is_empty() {
             return Err(refusal);
         }
@@ -192,9 +192,9 @@ impl Sorted {
         Ok(self.with_outcome(Outcome::Failure(message)))
     }
 
-    fn with_outcome(&self, outcome: Outcome) -> Reply {
+    fn with_outcome(&self, outcome: Outcome) -> ToolReply {
         let messages = self.moved.iter().map(ActivityMail::from).collect();
-        Reply { outcome, messages, waiting: self.waiting.values().flatten().map(ActivityMail::from).collect() }
+        ToolReply { outcome, messages, waiting: self.waiting.values().flatten().map(ActivityMail::from).collect() }
     }
 }
 

@@ -17,14 +17,14 @@ use super::args::{Download, ReadAttachment};
 use super::read::Reading;
 use super::render::{TEXT_PAGE, piece, whole_list};
 use super::results::{AttachmentText, LinkResult, Untrusted};
-use super::{Reply, not_found};
+use super::{ToolReply, not_found};
 use crate::guard::Client;
 use crate::{Code, Problem, Result, SavedAttachment, blocking_on, clip};
 
 /// Each parser is a process with a memory limit of its own, which many callers at once must not multiply.
 static PARSERS: Semaphore = Semaphore::const_new(2);
 
-pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttachment) -> Result<Reply> {
+pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttachment) -> Result<ToolReply> {
     let (mail, letter) = find(&tools, &client, args.email_id.clone()).await?;
     let mut files = fetch(&tools, &client, &mail, &letter).await?;
     let file = files.swap_remove(choose(&files, &args)?);
@@ -47,22 +47,22 @@ pub(super) async fn read(tools: Arc<MailTools>, client: Client, args: ReadAttach
             let (text, next) = piece(&text, args.offset.unwrap_or(0) as usize, TEXT_PAGE)?;
             (result.text, result.next_offset) = (Some(text), next);
             result.note = next.map(|next| format!("The text goes on. Call again with offset {next}."));
-            Ok(Reply::new(Untrusted::new(result), &[letter]))
+            Ok(ToolReply::new(Untrusted::new(result), &[letter]))
         }
         Extracted::Image { mime_type, bytes } => {
             let outcome = Outcome::Image { about: json!(Untrusted::new(result)), mime_type, bytes };
-            Ok(Reply { outcome, messages: vec![(&letter).into()], waiting: Vec::new() })
+            Ok(ToolReply { outcome, messages: vec![(&letter).into()], waiting: Vec::new() })
         }
     }
 }
 
-pub(super) async fn download(tools: Arc<MailTools>, client: Client, args: Download) -> Result<Reply> {
+pub(super) async fn download(tools: Arc<MailTools>, client: Client, args: Download) -> Result<ToolReply> {
     let (_, letter, saved) = save(&tools, &client, args).await?;
     let results = saved.iter().map(|(file, path)| SavedAttachment::new(file, path));
-    Ok(Reply::new(Untrusted::new(whole_list(results.collect())), &[letter]))
+    Ok(ToolReply::new(Untrusted::new(whole_list(results.collect())), &[letter]))
 }
 
-pub(super) async fn links(tools: Arc<MailTools>, client: Client, args: Download) -> Result<Reply> {
+pub(super) async fn links(tools: Arc<MailTools>, client: Client, args: Download) -> Result<ToolReply> {
     let downloads = tools
         .downloads
         .get()
@@ -73,7 +73,7 @@ pub(super) async fn links(tools: Arc<MailTools>, client: Client, args: Download)
         let allowed = move || tools.upgrade().is_some_and(|tools| still_visible(&tools, &client, &mail) == Ok(true));
         LinkResult { file: file.filename, url: downloads.link(path, Box::new(allowed)) }
     });
-    Ok(Reply::new(Untrusted::new(whole_list(results.collect())), &[letter]))
+    Ok(ToolReply::new(Untrusted::new(whole_list(results.collect())), &[letter]))
 }
 
 async fn find(tools: &Arc<MailTools>, client: &Client, id: String) -> Result<(Located, Letter)> {

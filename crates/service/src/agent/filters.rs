@@ -6,7 +6,7 @@ use postern_mail::imap::Role;
 use postern_mail::{Filter, Folder, Query};
 
 use super::args::Filters;
-use super::coverage::Facts;
+use super::coverage::AccountFacts;
 use super::read::Reading;
 use crate::{Code, Problem, Result, clip};
 
@@ -28,7 +28,7 @@ impl<'a> Reading<'a> {
             return Err(unknown("folder", name, names));
         }
         let sent_by = filters.sent_by.as_deref().map(|name| self.account(name)).transpose()?;
-        if let Some(Facts { id, username, .. }) = sent_by.filter(|_| is_listed)
+        if let Some(AccountFacts { id, username, .. }) = sent_by.filter(|_| is_listed)
             && !username.contains('@')
             && self.view.folders(Some(id)).iter().all(|folder| folder.role != Some(Role::Sent))
         {
@@ -54,7 +54,7 @@ impl<'a> Reading<'a> {
         Ok((account, folders, filter))
     }
 
-    fn account(&self, name: &str) -> Result<&Facts> {
+    fn account(&self, name: &str) -> Result<&AccountFacts> {
         let found = self.accounts.iter().find(|account| account.id.to_lowercase() == name.to_lowercase());
         found.ok_or_else(|| unknown("account", name, self.accounts.iter().map(|account| account.id.as_str())))
     }

@@ -17,12 +17,12 @@ use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 
 use postern_base::{Secret, blocking};
-use postern_endpoint::{Downloads, Outcome, Server};
+use postern_endpoint::{Downloads, Outcome, ToolServer};
 use postern_mail::{Letter, Shadow};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-pub(crate) use coverage::Facts;
+pub(crate) use coverage::AccountFacts;
 pub use owner_query::{OwnerQuery, query};
 pub(crate) use read::not_found;
 pub use results::MessageResult;
@@ -62,14 +62,14 @@ pub(crate) struct MailServer {
 }
 
 /// A tool's answer, and the messages that it touched.
-pub(crate) struct Reply {
+pub(crate) struct ToolReply {
     outcome: Outcome,
     messages: Vec<ActivityMail>,
     /// The messages about which it has asked the owner.
     waiting: Vec<ActivityMail>,
 }
 
-impl Reply {
+impl ToolReply {
     fn new(result: impl Serialize, letters: &[Letter]) -> Self {
         Self {
             outcome: Outcome::Json(json!(result)),
@@ -85,7 +85,7 @@ impl From<&Letter> for ActivityMail {
     }
 }
 
-impl Server for MailServer {
+impl ToolServer for MailServer {
     fn instructions(&self) -> String {
         postern_shim::INSTRUCTIONS.into()
     }
@@ -150,7 +150,7 @@ impl MailServer {
         handler: &RemoteHandler,
         name: String,
         arguments: Result<Value>,
-    ) -> Result<Reply> {
+    ) -> Result<ToolReply> {
         let mut client = blocking_on(&self.tools, move |tools| tools.guard.admit(&name)).await?;
         let arguments = arguments?;
         loop {
@@ -175,7 +175,7 @@ impl MailServer {
 }
 
 /// If the owner changes the caller's access while a tool runs, its answer is dropped, and it runs again or is refused.
-fn run_locally(tools: &MailTools, handler: &LocalHandler, name: &str, arguments: Result<Value>) -> Result<Reply> {
+fn run_locally(tools: &MailTools, handler: &LocalHandler, name: &str, arguments: Result<Value>) -> Result<ToolReply> {
     let mut client = tools.guard.admit(name)?;
     let arguments = arguments?;
     loop {
@@ -194,10 +194,10 @@ fn changed_access(tools: &MailTools, earlier: &Client) -> Result<Option<Client>>
 }
 
 /// Logs how `call` ended, and gives what its caller is told.
-fn record(tools: &MailTools, tool: &Tool, call: Call, reply: Result<Reply>) -> Outcome {
+fn record(tools: &MailTools, tool: &Tool, call: Call, reply: Result<ToolReply>) -> Outcome {
     let call = |outcome, messages| Call { outcome, messages, ..call.clone() };
     let (outcome, calls) = match reply {
-        Ok(Reply { outcome, messages, waiting }) => {
+        Ok(ToolReply { outcome, messages, waiting }) => {
             let done = (waiting.is_empty() || !messages.is_empty()).then(|| call(CallOutcome::Done, messages));
             (outcome, [done, (!waiting.is_empty()).then(|| call(CallOutcome::Waiting, waiting))])
         }

@@ -3,7 +3,7 @@
 use postern_mail::{Order, Query, STAGES, Shadow};
 
 use super::args::{Filters, Place};
-use super::coverage::Facts;
+use super::coverage::AccountFacts;
 use super::read::Reading;
 use super::results::MessageResult;
 use crate::guard;
@@ -42,14 +42,14 @@ pub fn query(home: &Home, mut config: Config, asked: OwnerQuery) -> Result<(Vec<
     }
     let (shadow, state) = (Shadow::open(&paths.shadow, STAGES)?, State::open(&paths.state)?);
     let mut accounts: Vec<_> =
-        config.file.accounts.iter().map(|own| Facts::new(&shadow, own, None, None)).collect::<Result<_>>()?;
+        config.file.accounts.iter().map(|own| AccountFacts::new(&shadow, own, None, None)).collect::<Result<_>>()?;
     guard::bind_old_rows(&shadow, &state, &config)?;
     let mut scope = guard::scope(&Grant::owner(), &config.file.accounts, &state)?;
     if asked.database.is_some() {
         (accounts, scope.accounts) = Default::default();
         for (id, identity) in shadow.accounts()? {
             scope.accounts.push(guard::whole_account(&id, &MailboxKey::of(&identity), &state)?);
-            accounts.push(Facts { username: id.clone(), id, status: None, missing_folders: Vec::new() });
+            accounts.push(AccountFacts { username: id.clone(), id, status: None, missing_folders: Vec::new() });
         }
     }
     let given = |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());

@@ -5,9 +5,9 @@ use postern_content::{is_forward, without_quotes};
 use postern_mail::{Filter, Folder, GroupBy, GroupCount, Hits, Letter, Located, Order, Query, View};
 
 use super::MailTools;
-use super::Reply;
+use super::ToolReply;
 use super::args::{Content, Count, Filters, Group, Nothing, Recent, Search, Sort, Thread};
-use super::coverage::{Facts, coverage};
+use super::coverage::{AccountFacts, coverage};
 use super::filters::operator_warning;
 use super::render::{TEXT_PAGE, fitting, list, piece, whole_list};
 use super::results::{AccountResult, FolderResult, Gap, MessageResult, ResultPage, Untrusted};
@@ -17,7 +17,7 @@ use crate::{Code, Grant, Problem, Result, clip, utc};
 pub(super) struct Reading<'a> {
     pub view: &'a View<'a>,
     /// The accounts that the caller sees.
-    pub accounts: Vec<Facts>,
+    pub accounts: Vec<AccountFacts>,
     /// The seconds between polls.
     pub interval: i64,
 }
@@ -34,13 +34,13 @@ impl<'a> Reading<'a> {
         let mut accounts = Vec::new();
         for account in tools.accounts.all() {
             let Some(only) = grant.folders_of(&account.config.id) else { continue };
-            accounts.push(Facts::new(&tools.shadow, &account.config, only, Some(account.status()))?);
+            accounts.push(AccountFacts::new(&tools.shadow, &account.config, only, Some(account.status()))?);
         }
         let interval = tools.config.get().sync_interval().as_secs() as i64;
         tools.guard.view(grant, |view| work(&Reading { view, accounts, interval }))
     }
 
-    pub fn accounts(&self, _: Nothing) -> Result<Reply> {
+    pub fn accounts(&self, _: Nothing) -> Result<ToolReply> {
         let mut results = Vec::new();
         for account in &self.accounts {
             let mut folders = Vec::new();
@@ -73,18 +73,18 @@ impl<'a> Reading<'a> {
         if self.accounts.is_empty() {
             page.note = Some("No mail account is available. The user adds and shares them in Postern.".into());
         }
-        Ok(Reply::new(page, &[]))
+        Ok(ToolReply::new(page, &[]))
     }
 
-    pub fn recent(&self, Recent { place, paging }: Recent) -> Result<Reply> {
+    pub fn recent(&self, Recent { place, paging }: Recent) -> Result<ToolReply> {
         self.listing(Search { filters: Filters { place, ..Filters::default() }, paging, ..Search::default() }, false)
     }
 
-    pub fn search(&self, args: Search) -> Result<Reply> {
+    pub fn search(&self, args: Search) -> Result<ToolReply> {
         self.listing(args, true)
     }
 
-    fn listing(&self, Search { filters, include_body, sort, paging }: Search, snippets: bool) -> Result<Reply> {
+    fn listing(&self, Search { filters, include_body, sort, paging }: Search, snippets: bool) -> Result<ToolReply> {
         let (account, folders, filter) = self.resolve(&filters)?;
         let hits = self.view.search(folders.clone(), &filter)?;
         let order = if sort == Some(Sort::Relevance) { Order::Relevance } else { Order::Newest };
@@ -106,7 +106,7 @@ impl<'a> Reading<'a> {
         Ok(shown(ResultPage { warning, coverage, ..page }, &letters))
     }
 
-    pub fn count(&self, Count { group_by, filters, paging }: Count) -> Result<Reply> {
+    pub fn count(&self, Count { group_by, filters, paging }: Count) -> Result<ToolReply> {
         let (account, folders, filter) = self.resolve(&filters)?;
         let hits = self.view.search(folders.clone(), &filter)?;
         let by = match group_by {
@@ -124,10 +124,10 @@ impl<'a> Reading<'a> {
             coverage: self.gaps(account, &folders)?,
             ..list(total as u64, paging.offset(), paging.limit(), results.collect())
         };
-        Ok(Reply::new(Untrusted::new(page), &[]))
+        Ok(ToolReply::new(Untrusted::new(page), &[]))
     }
 
-    pub fn content(&self, args: Content) -> Result<Reply> {
+    pub fn content(&self, args: Content) -> Result<ToolReply> {
         let id = match (args.entry_id, args.email_id) {
             (Some(one), Some(other)) if one != other => {
                 return Err(Problem::invalid("Give entry_id or email_id, not both."));
@@ -153,10 +153,10 @@ impl<'a> Reading<'a> {
             note,
             ..MessageResult::summary(&letter)
         };
-        Ok(Reply::new(Untrusted::new(result), &[letter]))
+        Ok(ToolReply::new(Untrusted::new(result), &[letter]))
     }
 
-    pub fn thread(&self, Thread { email_id, include_body, paging }: Thread) -> Result<Reply> {
+    pub fn thread(&self, Thread { email_id, include_body, paging }: Thread) -> Result<ToolReply> {
         let hits = self.view.thread(&self.locate(&email_id)?)?;
         let letters = hits.page(Order::Oldest, paging.offset(), paging.limit())?;
         let describe = |letter: &Letter| {
@@ -202,10 +202,10 @@ impl<'a> Reading<'a> {
 }
 
 /// A page of messages, of which the last may not have fitted.
-fn shown(page: ResultPage<MessageResult>, letters: &[Letter]) -> Reply {
+fn shown(page: ResultPage<MessageResult>, letters: &[Letter]) -> ToolReply {
     match page.results.len() {
-        0 => Reply::new(page, &[]),
-        count => Reply::new(Untrusted::new(page), &letters[..count]),
+        0 => ToolReply::new(page, &[]),
+        count => ToolReply::new(Untrusted::new(page), &letters[..count]),
     }
 }
 

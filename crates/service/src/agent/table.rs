@@ -10,13 +10,13 @@ use serde_json::{Map, Value, json};
 
 use super::MailTools;
 use super::read::Reading;
-use super::{Reply, delete, files, schema};
+use super::{ToolReply, delete, files, schema};
 use crate::guard::Client;
 use crate::{Problem, Result};
 
-type Answering = Pin<Box<dyn Future<Output = Result<Reply>> + Send>>;
+type Answering = Pin<Box<dyn Future<Output = Result<ToolReply>> + Send>>;
 pub(super) type RemoteHandler = dyn Fn(Arc<MailTools>, Client, Value) -> Answering + Send + Sync;
-pub(super) type LocalHandler = dyn Fn(&MailTools, Client, Value) -> Result<Reply> + Send + Sync;
+pub(super) type LocalHandler = dyn Fn(&MailTools, Client, Value) -> Result<ToolReply> + Send + Sync;
 
 pub(super) struct Tool {
     name: &'static str,
@@ -115,7 +115,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     ]
 });
 
-fn tool<A: JsonSchema + DeserializeOwned, F: Future<Output = Result<Reply>> + Send + 'static>(
+fn tool<A: JsonSchema + DeserializeOwned, F: Future<Output = Result<ToolReply>> + Send + 'static>(
     (name, title): (&'static str, &'static str),
     description: &'static str,
     effect: Effect,
@@ -133,7 +133,7 @@ fn tool<A: JsonSchema + DeserializeOwned, F: Future<Output = Result<Reply>> + Se
 fn reading<A: JsonSchema + DeserializeOwned + 'static>(
     (name, title): (&'static str, &'static str),
     description: &'static str,
-    answer: fn(&Reading<'_>, A) -> Result<Reply>,
+    answer: fn(&Reading<'_>, A) -> Result<ToolReply>,
 ) -> Tool {
     let handler = Handler::Local(Box::new(move |tools, client, arguments| {
         let arguments = typed(arguments)?;

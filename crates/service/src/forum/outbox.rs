@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use postern_forum::{Answer, Draft, Part};
+use postern_forum::{Draft, ForumAnswer, Part};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ pub(super) async fn send(
     settings: &ForumSettings,
     draft: &Draft,
     ticket: Option<&str>,
-) -> Result<Answer> {
+) -> Result<ForumAnswer> {
     if !draft.is_write() {
         let address = settings.hub.clone();
         let hub = blocking_on(forum, move |forum| forum.hubs.get(&address)).await?;

@@ -3,8 +3,8 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use postern_endpoint::{Outcome, Server};
-use postern_forum::{Answer, Reach, Step};
+use postern_endpoint::{Outcome, ToolServer};
+use postern_forum::{Begun, ForumAnswer, Reach};
 use postern_shim::swarm;
 use serde_json::{Map, Value, json};
 
@@ -33,9 +33,9 @@ pub(crate) fn definitions() -> Vec<Value> {
     [postern_forum::definitions(), vec![check_request]].concat()
 }
 
-impl Server for ForumServer {
+impl ToolServer for ForumServer {
     fn names(&self) -> (&'static str, &'static str) {
-        postern_shim::Server::Forum.names()
+        postern_shim::ServerKind::Forum.names()
     }
 
     fn instructions(&self) -> String {
@@ -69,7 +69,7 @@ impl ForumServer {
         let asked = ["query", "channel", "channelSlug", "taskId"].iter().find_map(|key| arguments.get(*key)?.as_str());
         let asked = asked.unwrap_or_default().to_owned();
         let (outcome, result) = match self.run(client.clone(), &tool, arguments).await {
-            Ok((outcome, Answer { blocks, data })) => (outcome, Outcome::Text { blocks, data }),
+            Ok((outcome, ForumAnswer { blocks, data })) => (outcome, Outcome::Text { blocks, data }),
             Err(Problem { code, message }) => {
                 let refused = matches!(code, Code::NotAllowed | Code::ForumOff);
                 let failure = Outcome::Failure(format!("Error executing {tool}: {message}"));
@@ -84,7 +84,12 @@ impl ForumServer {
         result
     }
 
-    async fn run(&self, name: String, tool: &str, mut arguments: Map<String, Value>) -> Result<(CallOutcome, Answer)> {
+    async fn run(
+        &self,
+        name: String,
+        tool: &str,
+        mut arguments: Map<String, Value>,
+    ) -> Result<(CallOutcome, ForumAnswer)> {
         let (forum, relayed) = (&self.forum, arguments.shift_remove(swarm::ARGUMENT));
         if tool == CHECK_REQUEST {
             let id = arguments.get("request_id").and_then(Value::as_str).map(|id| id.trim().to_lowercase());
@@ -92,7 +97,7 @@ impl ForumServer {
             let status = blocking_on(forum, move |forum| {
                 forum.guard.admit(&name).and_then(|_| forum.requests.status(&name, &id))
             });
-            return Ok((CallOutcome::Done, Answer::json(status.await?)));
+            return Ok((CallOutcome::Done, ForumAnswer::json(status.await?)));
         }
         let admitted = blocking_on(forum, move |forum| {
             let admission = Admission::of_call(forum, &name)?;
@@ -103,13 +108,13 @@ impl ForumServer {
         });
         let (admission, hub, reach, settings) = admitted.await?;
         match admission.read(forum, postern_forum::begin(&hub, &reach, tool, arguments)).await? {
-            Step::Answered(answer) => Ok((CallOutcome::Done, answer)),
-            Step::Drafted(draft) if reach == Reach::Anything => {
+            Begun::Answered(answer) => Ok((CallOutcome::Done, answer)),
+            Begun::Drafted(draft) if reach == Reach::Anything => {
                 Ok((CallOutcome::Done, outbox::send(forum, &admission, &settings, &draft, None).await?))
             }
-            Step::Drafted(draft) => {
+            Begun::Drafted(draft) => {
                 let told = blocking_on(forum, move |forum| outbox::queue(forum, &admission, settings, draft)).await?;
-                Ok((CallOutcome::Waiting, Answer::json(told)))
+                Ok((CallOutcome::Waiting, ForumAnswer::json(told)))
             }
         }
     }

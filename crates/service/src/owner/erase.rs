@@ -99,7 +99,9 @@ impl Erasure {
             _ => Ok(()),
         };
         let removed: Vec<_> = self.files.iter().map(remove).collect();
-        self.folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        for folder in &self.folders {
+            _ = fs::remove_dir(folder);
+        }
         removed.into_iter().collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::connect;
 use crate::account::Account;
-use crate::agent::Facts;
+use crate::agent::AccountFacts;
 use crate::parts::Parts;
 use crate::{AccountView, Code, Grant, Overview, OwnerApi, Problem, Result, SyncState, blocking_on, guard, utc};
 
@@ -30,7 +30,7 @@ pub(super) fn overview(parts: &Parts) -> Result<Overview> {
 /// `deleting` is whether any assistant may delete in it.
 fn account_view(parts: &Parts, account: &Account, deleting: bool) -> Result<AccountView> {
     let (config, status) = (&account.config, account.status());
-    let facts = Facts::new(&parts.shadow, config, None, None)?;
+    let facts = AccountFacts::new(&parts.shadow, config, None, None)?;
     let delete_blocked = if deleting { parts.trash.obstacle(config)? } else { None };
     let scope = guard::scope(&Grant::owner(), std::slice::from_ref(config), &parts.state)?;
     guard::view(&parts.shadow, &scope, |view| {

@@ -37,7 +37,9 @@ pub(super) fn without(text: &str, key: &str, comments: bool, names: &[&str]) -> 
     if entries.is_empty() {
         return Ok(text.into());
     }
-    entries.into_iter().for_each(|entry| entry.remove());
+    for entry in entries {
+        entry.remove();
+    }
     if let Some(list) = top.get(key).filter(|_| is_empty(&servers)) {
         list.remove();
     }

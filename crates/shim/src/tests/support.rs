@@ -33,7 +33,7 @@ impl Client {
     }
 
     pub fn start_as(home: &Home, grant: &str, target: Target) -> Self {
-        let upstream = Upstream::new(home.clone(), target, crate::Server::Mail, grant.to_owned());
+        let upstream = Upstream::new(home.clone(), target, crate::ServerKind::Mail, grant.to_owned());
         let ((stdin, input), (answers, stdout)) = (io::pipe().unwrap(), io::pipe().unwrap());
         thread::spawn(move || relay::run(stdin, stdout, Arc::new(upstream)).unwrap());
         let (sender, output) = mpsc::channel();
