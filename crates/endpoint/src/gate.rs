@@ -44,9 +44,12 @@ impl Gate {
         self.names.check(&parts.headers)?;
 
         let token = bearer_token(&parts.headers).ok_or(Refusal::Token)?.to_owned();
-        let server = self.server.clone();
-        let grant = tokio::task::spawn_blocking(move || server.authenticate(&token)).await;
-        parts.extensions.insert(Caller(grant.ok().flatten().ok_or(Refusal::Token)?));
+        let mut grant = self.server.recognise(&token);
+        if grant.is_none() {
+            let server = self.server.clone();
+            grant = tokio::task::spawn_blocking(move || server.authenticate(&token)).await.ok().flatten();
+        }
+        parts.extensions.insert(Caller(grant.ok_or(Refusal::Token)?));
 
         Ok(Request::from_parts(parts, read_within_limit(body).await?.into()))
     }

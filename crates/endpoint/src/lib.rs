@@ -39,6 +39,12 @@ pub trait ToolServer: Send + Sync + 'static {
     /// once. It may block.
     fn authenticate(&self, token: &str) -> Option<String>;
 
+    /// As [`ToolServer::authenticate`], if the answer is at hand without blocking. That spares a request two changes of
+    /// thread, each of which waits for its turn on a busy computer.
+    fn recognise(&self, _token: &str) -> Option<String> {
+        None
+    }
+
     /// MCP `Tool` objects.
     fn tools(&self) -> Vec<Value>;
 

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::agent::MailServer;
+use crate::agent::{MailServer, TokenCheck};
 use crate::control::{self, Holder, Listener};
 use crate::forum::{self, ForumServer};
 use crate::mode::Mode;
@@ -109,11 +109,9 @@ impl Service {
         }
         let headless = parts.mode == Mode::Headless;
         let url = format!("http://{}", reachable(mcp.local_addr().map_err(Problem::file(&parts.paths.run))?));
-        let server = MailServer {
-            tools: parts.mail_tools.clone(),
-            default_token: if headless { config.bearer_token()? } else { None },
-        };
-        if headless && config.transport() != Transport::Stdio && server.default_token.is_none() {
+        let default_token = if headless { config.bearer_token()? } else { None };
+        let server = MailServer { tools: parts.mail_tools.clone(), tokens: TokenCheck::new(default_token.as_ref()) };
+        if headless && config.transport() != Transport::Stdio && default_token.is_none() {
             tracing::info!("no http_bearer_token is set: `postern clients token default` prints the generated one");
         }
         let options = Options {

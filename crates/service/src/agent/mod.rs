@@ -12,11 +12,12 @@ mod render;
 mod results;
 mod schema;
 mod table;
+mod token_check;
 
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 
-use postern_base::{Secret, blocking};
+use postern_base::blocking;
 use postern_endpoint::{Downloads, Outcome, ToolServer};
 use postern_mail::{Letter, Shadow};
 use serde::Serialize;
@@ -28,6 +29,7 @@ pub(crate) use read::not_found;
 pub use results::MessageResult;
 #[cfg(test)]
 pub(crate) use table::definitions;
+pub(crate) use token_check::TokenCheck;
 
 use self::table::{Handler, LocalHandler, RemoteHandler, Tool};
 use crate::account::Accounts;
@@ -36,7 +38,7 @@ use crate::config::CurrentConfig;
 use crate::guard::{Client, Guard};
 use crate::requests::Requests;
 use crate::saved_files::SavedFiles;
-use crate::state::{Call, DEFAULT_CLIENT, State};
+use crate::state::{Call, State};
 use crate::trash::Trash;
 use crate::{ActivityMail, CallOutcome, Code, Problem, Result, blocking_on};
 
@@ -57,8 +59,7 @@ pub(crate) struct MailTools {
 
 pub(crate) struct MailServer {
     pub tools: Arc<MailTools>,
-    /// `http_bearer_token`, which is kept nowhere but where the owner put it.
-    pub default_token: Option<Secret>,
+    pub tokens: TokenCheck,
 }
 
 /// A tool's answer, and the messages that it touched.
@@ -91,17 +92,11 @@ impl ToolServer for MailServer {
     }
 
     fn authenticate(&self, token: &str) -> Option<String> {
-        // Hashes compare in constant time.
-        let presented = blake3::hash(token.as_bytes());
-        let matches = |own: &Secret| blake3::hash(own.expose().trim().as_bytes()) == presented;
-        if self.default_token.as_ref().is_some_and(matches) {
-            return Some(DEFAULT_CLIENT.into());
-        }
-        let client = self.tools.guard.clients().ok()?.into_iter().find(|client| matches(&client.token))?;
-        if client.last_seen.is_none() && self.tools.state.greet_client(&client.name).is_ok() {
-            self.tools.changes.notify();
-        }
-        Some(client.name)
+        self.tokens.authenticate(&self.tools, token)
+    }
+
+    fn recognise(&self, token: &str) -> Option<String> {
+        self.tokens.recognise(&self.tools, token)
     }
 
     fn tools(&self) -> Vec<Value> {

@@ -1,6 +1,7 @@
 //! Each assistant's token and grant.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 
 use postern_base::Secret;
 use rusqlite::Row;
@@ -90,7 +91,14 @@ impl State {
                 (name, token.expose(), to_json(grant)?, to_json(mailboxes)?, connected, for_mail, entry_left),
             )
             .map(drop)
-        })
+        })?;
+        self.client_revision.fetch_add(1, Ordering::SeqCst);
+        Ok(())
+    }
+
+    /// A number that rises whenever a client has been saved. It does not block.
+    pub fn client_revision(&self) -> u64 {
+        self.client_revision.load(Ordering::SeqCst)
     }
 
     /// Notes that a client has connected for the first time.

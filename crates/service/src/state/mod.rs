@@ -12,6 +12,7 @@ mod saved_files;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use postern_base::lock;
@@ -48,6 +49,7 @@ pub(crate) struct State {
     quick: Arc<Mutex<Connection>>,
     /// The mail that the journal hides, which every tool call needs. Each change to the journal empties this.
     hidden: Arc<Mutex<BTreeMap<MailboxKey, Vec<Fingerprint>>>>,
+    client_revision: Arc<AtomicU64>,
 }
 
 impl State {
@@ -57,7 +59,7 @@ impl State {
             db.pragma_update(None, "synchronous", synchronous)?;
             Ok(Arc::new(Mutex::new(db)))
         };
-        Ok(Self { db: open("FULL")?, quick: open("NORMAL")?, hidden: Arc::default() })
+        Ok(Self { db: open("FULL")?, quick: open("NORMAL")?, hidden: Arc::default(), client_revision: Arc::default() })
     }
 
     pub fn check(path: &Path) -> Result<()> {

@@ -1,0 +1,52 @@
+//! Tells which client a bearer token belongs to.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use postern_base::{Secret, lock};
+
+use super::MailTools;
+use crate::state::DEFAULT_CLIENT;
+
+/// Tokens are compared by their hashes, so that the time taken says nothing about them.
+pub(crate) struct TokenCheck {
+    /// Of `http_bearer_token`, which is kept nowhere but where the owner put it.
+    default_token: Option<blake3::Hash>,
+    /// The tokens that have been accepted, each with its client and the revision of the clients at that time.
+    accepted: Mutex<HashMap<blake3::Hash, (String, u64)>>,
+}
+
+impl TokenCheck {
+    pub fn new(default_token: Option<&Secret>) -> Self {
+        Self { default_token: default_token.map(|token| hash(token.expose().trim())), accepted: Mutex::default() }
+    }
+
+    /// The client, if that is known without reading the database.
+    pub(super) fn recognise(&self, tools: &MailTools, token: &str) -> Option<String> {
+        let presented = hash(token);
+        if self.default_token == Some(presented) {
+            return Some(DEFAULT_CLIENT.into());
+        }
+        let (name, revision) = lock(&self.accepted).get(&presented).cloned()?;
+        (revision == tools.state.client_revision()).then_some(name)
+    }
+
+    /// It blocks.
+    pub(super) fn authenticate(&self, tools: &MailTools, token: &str) -> Option<String> {
+        if let Some(name) = self.recognise(tools, token) {
+            return Some(name);
+        }
+        // Read first, so that a change during the look-up makes what is remembered out of date.
+        let (revision, presented) = (tools.state.client_revision(), hash(token));
+        let client = tools.guard.clients().ok()?.into_iter().find(|own| hash(own.token.expose()) == presented)?;
+        if client.last_seen.is_none() && tools.state.greet_client(&client.name).is_ok() {
+            tools.changes.notify();
+        }
+        lock(&self.accepted).insert(presented, (client.name.clone(), revision));
+        Some(client.name)
+    }
+}
+
+fn hash(token: &str) -> blake3::Hash {
+    blake3::hash(token.as_bytes())
+}
