@@ -135,3 +135,26 @@ function formatOf(home: Home, file: string): unknown {
   db.close();
   return version;
 }
+
+test("deleted mail stays hidden and restorable if its folder was renamed just before the upgrade", async () => {
+  const { server, work, config, home } = await start();
+  home.writeConfig({ ...config, accounts: config.accounts?.map((account) => ({ ...account, folders: ["INBOX"] })) });
+  await work.renameFolder(TRASH, "Old");
+  await server.start();
+  await home.sync();
+
+  const trash = await home.trash();
+  expect(trash.map(({ subject }) => subject).sort()).toEqual(["Offer one", "Offer two"]);
+  await home.json("trash", "restore", ...trash.map(({ id }) => id));
+  expect(await work.subjects("Old")).toEqual([]);
+});
+
+test("deleted mail that the owner moved back just before the upgrade shows again", async () => {
+  const { server, work, home } = await start();
+  await work.move(TRASH, 1, "Projects");
+  await server.start();
+  await home.sync();
+
+  expect(await home.trash()).toMatchObject([{ subject: "Offer two" }]);
+  expect(await (await home.connect()).subjects({ query: "cruise" })).toEqual(["Offer one", "Offer three"]);
+});

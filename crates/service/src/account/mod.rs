@@ -156,6 +156,16 @@ impl Account {
         Ok(folders)
     }
 
+    /// Notes what the shadow has in the trash, before a first sync can find its folder gone. The journal of format 1
+    /// knew neither the folder nor the mail that the owner had put there. It blocks, and no sync may be running.
+    fn note_trash_as_last_seen(&self) -> Result<()> {
+        if !self.shadow.folders(&self.config.id)?.is_empty() {
+            self.journal.reconcile(&BeforeSync::default())?;
+            self.syncer.set_holders(self.journal.holders()?);
+        }
+        Ok(())
+    }
+
     /// Brings the journal up to date with the shadow. The turn keeps a move from changing either meanwhile.
     pub async fn reconcile(&self, before: BeforeSync, _turn: &Turn<'_>) -> Result<()> {
         let holders =

@@ -138,7 +138,11 @@ impl Editor<'_> {
             lock(&accounts.running).clone_from(&all);
             accounts.around.changes.notify();
             let is_new = |account: &&Arc<Account>| !kept.iter().any(|own| Arc::ptr_eq(own, account));
-            accounts.note_erasure(accounts.erase_unwanted(&all.iter().filter(is_new).cloned().collect::<Vec<_>>()));
+            let new: Vec<_> = all.iter().filter(is_new).cloned().collect();
+            for account in &new {
+                account.note_trash_as_last_seen().unwrap_or_else(|problem| tracing::warn!("{problem}"));
+            }
+            accounts.note_erasure(accounts.erase_unwanted(&new));
             Ok(all)
         });
         for account in all.await? {
