@@ -96,3 +96,15 @@ test("an approval moves nothing in another mailbox that has since got the accoun
   await scene.home.run("approvals", "approve", id);
   expect(await bob.subjects("INBOX")).toEqual(["Salary"]);
 });
+
+test("a move that never reached the server is not in the activity log", async () => {
+  const { scene, id } = await withRequest();
+  scene.network.intercept = (command) => (command.startsWith("UID MOVE") ? "undelivered" : "passed");
+  await scene.home.run("approvals", "approve", id);
+  await scene.app.synced();
+  await scene.home.json("approvals", "reject", id);
+
+  const outcomes = (await scene.home.json<{ outcome: string }>("activity")).map(({ outcome }) => outcome);
+  expect(outcomes).toContain("rejected");
+  expect(outcomes).not.toContain("approved");
+});

@@ -166,3 +166,20 @@ test("Restore says so when the folder was renamed and the mail went to the Inbox
   expect(await scene.restore("Contract")).toMatchObject({ folder: "INBOX", to_origin: false });
   expect(await scene.alice.subjects("INBOX")).toEqual(["Lunch", "Contract"]);
 });
+
+test("a restore never takes the owner's own copy out of its folder", async () => {
+  const scene = await Scene.withTrash({ INBOX: ["Lunch"], Work: ["Contract"], Keep: [] });
+  await scene.alice.copy("Work", 1, "Keep");
+  await scene.app.synced();
+  await scene.cursor.call("delete_mail", { email_id: `${ALICE}:Work:1` });
+  await scene.alice.renameFolder("Keep", "Kept");
+  await scene.app.synced();
+  await scene.alice.deleteFolder(TRASH);
+
+  expect([await scene.seenAfterSync(), await scene.trashed()]).toEqual([["Lunch"], ["Contract"]]);
+  expect(await scene.restore("Contract")).toMatchObject({ folder: "Kept", to_origin: false });
+  expect([await scene.seenAfterSync(), await scene.alice.subjects("Kept")]).toEqual([
+    ["Contract", "Lunch"],
+    ["Contract"],
+  ]);
+});

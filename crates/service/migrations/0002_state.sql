@@ -32,7 +32,7 @@ CREATE TABLE journal (
     at          INTEGER NOT NULL,
     hiding      INTEGER NOT NULL, -- 0 once the message is known not to be in the trash
     holder      TEXT NOT NULL,    -- JSON: the folder in which it was last seen
-    elsewhere   TEXT NOT NULL,    -- JSON: the folders that had another copy when it was deleted
+    elsewhere   TEXT NOT NULL,    -- JSON: the folders that had another copy at that time
     UNIQUE (mailbox, fingerprint)
 ) STRICT;
 INSERT INTO journal

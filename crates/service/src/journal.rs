@@ -64,7 +64,7 @@ impl Journal {
     pub fn begin(&self, new: &NewDeletion) -> Result<Option<i64>> {
         let mut copies = self.shadow.copies(&self.account, &[new.copy.fingerprint])?.concat();
         copies.retain(|copy| copy.id != new.copy.id);
-        self.state.begin_deletion(&self.mailbox, new, &marks(&copies))
+        self.state.begin_deletion(&self.mailbox, new, &other_folders(&copies, &new.trash))
     }
 
     /// For a move that the server has refused.
@@ -77,33 +77,32 @@ impl Journal {
         let folders = self.shadow.folders(&self.account)?;
         let mut in_trash = self.trash_contents(&folders)?;
         let mut contents = BTreeMap::<&str, FolderContents>::new();
-        let (mut sightings, mut strays) = (Vec::new(), Vec::new());
-        for entry in self.state.deletions(&self.mailbox)? {
+        let entries = self.state.deletions(&self.mailbox)?;
+        let mut sightings = Vec::new();
+        for (entry, copies) in entries.iter().zip(self.copies(entries.iter().map(|entry| entry.fingerprint))?) {
             if let Some((holder, _)) = in_trash.remove(&entry.fingerprint) {
-                if !entry.hiding || holder != entry.holder {
-                    sightings.push(Sighting::Held { entry: entry.id, holder });
-                }
+                sightings.extend(held_by(entry, holder, &copies));
             } else if entry.hiding {
-                let Some(folder) = standing_holder(&entry, &folders) else {
-                    strays.push(entry);
+                let Some(folder) = standing_holder(entry, &folders) else {
+                    sightings.extend(find_stray(entry, &copies, &folders, before));
                     continue;
                 };
+                if copies.iter().any(|copy| copy.folder.name == folder.name) {
+                    sightings.extend(held_by(entry, folder.mark(), &copies));
+                    continue;
+                }
                 if !contents.contains_key(folder.name.as_str()) {
                     contents.insert(&folder.name, self.shadow.contents(folder)?);
                 }
-                if entry.id <= before.last_entry && has_left(&entry, folder, &contents[folder.name.as_str()]) {
+                if entry.id <= before.last_entry && has_left(entry, folder, &contents[folder.name.as_str()]) {
                     sightings.push(Sighting::Left { entry: entry.id });
                 }
             }
         }
 
-        for (entry, copies) in strays.iter().zip(self.copies(strays.iter().map(|entry| entry.fingerprint))?) {
-            sightings.extend(find_stray(entry, &copies, &folders, before));
-        }
         let copies = self.copies(in_trash.keys().copied())?;
-        for ((fingerprint, (holder, size)), mut copies) in in_trash.into_iter().zip(copies) {
-            copies.retain(|copy| copy.folder.name != holder.name);
-            sightings.push(Sighting::New { fingerprint, size, holder, elsewhere: marks(&copies) });
+        for ((fingerprint, (holder, size)), copies) in in_trash.into_iter().zip(copies) {
+            sightings.push(Sighting::New { fingerprint, size, elsewhere: other_folders(&copies, &holder), holder });
         }
         self.state.note_sightings(&self.mailbox, &sightings)
     }
@@ -151,8 +150,15 @@ impl Journal {
     }
 }
 
-fn marks(copies: &[Located]) -> Vec<FolderMark> {
-    copies.iter().map(|copy| copy.folder.mark()).collect()
+fn other_folders(copies: &[Located], holder: &FolderMark) -> Vec<FolderMark> {
+    copies.iter().map(|copy| copy.folder.mark()).filter(|folder| folder.name != holder.name).collect()
+}
+
+/// Notes that `holder` has the message, and where its other copies are. None if that is no news.
+fn held_by(entry: &Deletion, holder: FolderMark, copies: &[Located]) -> Option<Sighting> {
+    let elsewhere = other_folders(copies, &holder);
+    let is_news = !entry.hiding || holder != entry.holder || elsewhere != entry.elsewhere;
+    is_news.then_some(Sighting::Held { entry: entry.id, holder, elsewhere })
 }
 
 /// The folder in which the message was last seen, unless that has been renamed, deleted or made anew.
@@ -179,21 +185,31 @@ fn find_stray(entry: &Deletion, copies: &[Located], folders: &[Folder], before: 
             return Some(Sighting::Left { entry: entry.id });
         }
     }
+    if let Some(holder) = displaced {
+        return held_by(entry, holder, copies);
+    }
     // Without its name, a later folder that is called the same cannot be taken for the one that has gone.
-    let holder = displaced.unwrap_or(FolderMark { name: String::new(), ..entry.holder });
-    (holder != entry.holder).then_some(Sighting::Held { entry: entry.id, holder })
+    let gone = FolderMark { name: String::new(), ..entry.holder };
+    (gone != entry.holder).then(|| Sighting::Held { entry: entry.id, holder: gone, elsewhere: entry.elsewhere.clone() })
 }
 
-/// Whether this copy is in a real folder that had none when the message was deleted.
+/// Whether this copy is in a real folder that had none when the message was last seen in its holder.
 fn is_new_copy(entry: &Deletion, copy: &Located) -> bool {
     let had_one = entry.elsewhere.iter().any(|then| then.matches(&copy.folder.mark()));
     !had_one && !copy.folder.role.is_some_and(Role::is_virtual)
 }
 
-/// Of a message whose folder has gone, the copy that came from there. No folder can be renamed to INBOX.
+/// Of a message whose folder has gone, the copy that came from there. None where that is in doubt: restoring moves this
+/// copy, and must never take one of the owner's own out of its folder.
 fn displaced_copy<'a>(entry: &Deletion, copies: &'a [Located]) -> Option<&'a Located> {
-    let candidates = copies.iter().filter(|copy| is_new_copy(entry, copy) && copy.folder.role != Some(Role::Inbox));
-    candidates.max_by_key(|copy| copy.folder.mark().uid_validity == entry.holder.uid_validity)
+    // No folder can be renamed to INBOX.
+    let is_candidate = |copy: &&Located| is_new_copy(entry, copy) && copy.folder.role != Some(Role::Inbox);
+    let candidates: Vec<_> = copies.iter().filter(is_candidate).collect();
+    let validity = entry.holder.uid_validity;
+    let renamed = candidates.iter().find(|copy| validity.is_some() && copy.folder.mark().uid_validity == validity);
+    let others_stand = entry.elsewhere.iter().all(|then| copies.iter().any(|copy| then.matches(&copy.folder.mark())));
+    let only = candidates.first().filter(|first| candidates.iter().all(|copy| copy.folder.name == first.folder.name));
+    renamed.or(only.filter(|_| others_stand)).copied()
 }
 
 /// The copy that best says where a message is: the one in the folder that it was deleted from, or else any real folder.

@@ -248,7 +248,9 @@ impl Wanted {
         let account = checked(fields)?;
         // Where two user names lead to one mailbox, the first may have been refused and the second saved.
         let by_address = MailboxKey::new(&self.name, &account.host);
-        if others.iter().any(|other| [&account.mailbox(), &by_address].contains(&&other.mailbox())) {
+        // A settings file may name one mailbox twice, and both accounts can still be edited.
+        let is_same = old.is_some_and(|old| old.mailbox() == account.mailbox());
+        if !is_same && others.iter().any(|other| [&account.mailbox(), &by_address].contains(&&other.mailbox())) {
             return Err(Problem::new(Code::DuplicateAccount, format!("{} has been added already.", self.name)));
         }
         Ok(account)

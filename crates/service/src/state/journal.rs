@@ -21,7 +21,7 @@ pub(crate) struct Deletion {
     pub hiding: bool,
     /// The folder in which it was last seen. The name is empty if that folder has gone.
     pub holder: FolderMark,
-    /// The folders that had another copy when it was deleted.
+    /// The folders that had another copy at that time.
     pub elsewhere: Vec<FolderMark>,
 }
 
@@ -57,6 +57,7 @@ pub(crate) enum Sighting {
     Held {
         entry: i64,
         holder: FolderMark,
+        elsewhere: Vec<FolderMark>,
     },
     Left {
         entry: i64,
@@ -149,9 +150,9 @@ impl State {
                         let values = (mailbox, fingerprint, size, now(), to_json(holder)?, to_json(elsewhere)?);
                         db.prepare_cached(sql)?.execute(values)?
                     }
-                    Sighting::Held { entry, holder } => {
-                        let sql = "UPDATE journal SET hiding = 1, holder = ? WHERE id = ?";
-                        db.prepare_cached(sql)?.execute((to_json(holder)?, entry))?
+                    Sighting::Held { entry, holder, elsewhere } => {
+                        let sql = "UPDATE journal SET hiding = 1, holder = ?, elsewhere = ? WHERE id = ?";
+                        db.prepare_cached(sql)?.execute((to_json(holder)?, to_json(elsewhere)?, entry))?
                     }
                     Sighting::Left { entry } => {
                         db.prepare_cached("UPDATE journal SET hiding = 0 WHERE id = ?")?.execute([entry])?

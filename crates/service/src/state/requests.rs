@@ -94,10 +94,12 @@ impl State {
         Ok(self.row(sql, [now() - LIFETIME], |row| row.get(0))?.unwrap_or(0))
     }
 
-    /// The ids that a request has moved since this was last asked, for the activity log.
+    /// The ids that a request has moved since this was last asked, for the activity log. While it still waits, a move
+    /// whose answer was lost is held back, since it may not have happened.
     pub fn take_unlogged_moves(&self, id: &str) -> Result<Vec<String>> {
         let sql = format!(
-            "UPDATE request_moves SET logged = 1 WHERE request = ? AND NOT logged AND {HAS_MOVED} RETURNING mail_id"
+            "UPDATE request_moves SET logged = 1 WHERE request = ? AND NOT logged AND {HAS_MOVED}
+             AND (certain OR (SELECT state FROM requests WHERE id = request) != 'waiting') RETURNING mail_id"
         );
         self.rows(&sql, [id], |row| row.get(0))
     }
