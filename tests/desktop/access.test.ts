@@ -17,7 +17,8 @@ const grantOf = async (home: Home) => (await clients(home)).find(({ name }) => n
 async function start() {
   const alice = await (await startDovecot()).addUser("alice@example.com");
   await alice.put("INBOX", message({ subject: "Lease", attachments: [{ filename: "lease.txt", content: "Signed" }] }));
-  return openWithClaude({ accounts: [alice.account({ id: "alice" })] });
+  await alice.createFolder("Postern Trash");
+  return openWithClaude({ accounts: [alice.account({ id: "alice", trash_folder: "Postern Trash" })] });
 }
 
 test("Change access and the delete switch undo no change that they did not show", async () => {

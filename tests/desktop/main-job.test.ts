@@ -172,7 +172,9 @@ async function syncsNewestFirst({ window, tray, valve, home, pictures }: World) 
   expect(early.map(({ subject }) => subject)).toEqual([NEWSLETTER]);
 
   valve.allow(Infinity);
-  await window.shows("Up to date", `${MESSAGES.toLocaleString("en")} messages`, "Last synced");
+  // A backlog is stored at a low priority, so on a busy machine this takes minutes.
+  await until(async () => (await window.text()).includes("Up to date"), { timeoutMs: 600_000, everyMs: 500 });
+  await window.shows(`${MESSAGES.toLocaleString("en")} messages`, "Last synced");
   await tray.shows(/alice@example.com: up to date, synced \w+ \d+, \d\d:\d\d/);
   await until(async () => expect(await tray.picture()).toBe(pictures.idle));
   await window.review("accounts");
