@@ -32,8 +32,10 @@ impl Publisher {
     }
 
     pub fn publish(&self, url: String) -> Result<()> {
-        let published = Published::new(&self.home, &self.key, &self.endpoint(&url)?);
-        *lock(&self.published) = Some((published.map_err(Problem::file(&self.home.run))?, url));
+        // Taken before the tokens are read. A client that is added meanwhile then waits, and updates the file.
+        let mut published = lock(&self.published);
+        let file = Published::new(&self.home, &self.key, &self.endpoint(&url)?);
+        *published = Some((file.map_err(Problem::file(&self.home.run))?, url));
         Ok(())
     }
 
