@@ -86,7 +86,12 @@ export class Session {
   async chooseFile(title: string, path: string): Promise<void> {
     const dialog = await this.window(title);
     const xdotool = (...args: string[]) => this.start("xdotool", ...args).finished;
-    await xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", "--delay", "20", path);
+    // The dialog drops keys until its location bar is ready, and only the bar's text shows when that is.
+    await until(async () => {
+      await xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", "--delay", "20", path);
+      await xdotool("key", "ctrl+a", "ctrl+c");
+      return (await this.act<string>("clipboard_text")) === path;
+    });
     // The dialog ignores Enter while it is still looking the path up.
     await until(
       async () => {
