@@ -120,7 +120,11 @@ export class MailboxModel {
   }
 
   restore(mail: Mail, folder: Folder): void {
-    if (folder !== mail.folder) mail.believedIn = new Set([folder.name]);
+    if (folder !== mail.folder) {
+      // Postern can have seen the owner's move arrive in the trash, and not yet that it left its folder.
+      mail.believedIn.delete(mail.folder.name);
+      mail.believedIn.add(folder.name);
+    }
     mail.folder = folder;
     mail.standing = { is: "kept" };
   }
