@@ -48,12 +48,15 @@ export interface Overview {
   paused: boolean;
 }
 
+const keychains = new WeakMap<Home, Keychain>();
+
 /** Starts a keychain too, unless the home has its session bus already. */
 export async function startApp(home: Home): Promise<App> {
   if (!home.env.DBUS_SESSION_BUS_ADDRESS) {
     await startBus(home);
     await startKeychain(home);
   }
+  await keychains.get(home)?.startIfDead();
   const app = new App(home);
   await app.overview();
   return app;
@@ -61,6 +64,7 @@ export async function startApp(home: Home): Promise<App> {
 
 export async function startKeychain(home: Home): Promise<Keychain> {
   const keychain = new Keychain(home);
+  keychains.set(home, keychain);
   await keychain.unlock();
   return keychain;
 }
@@ -81,6 +85,15 @@ export class Keychain {
     this.#daemon.child.stdin.end("password of the keychain");
     const property = ["org.freedesktop.DBus.Properties.Get", "org.freedesktop.Secret.Collection", "Locked"];
     await until(() => this.#call(DEFAULT_COLLECTION, ...property).includes("false"));
+  }
+
+  /** gnome-keyring can abort when a program ends in the middle of a call to it. A desktop would start it again. */
+  async startIfDead(): Promise<void> {
+    try {
+      this.#call(DEFAULT_COLLECTION, "org.freedesktop.DBus.Properties.GetAll", "org.freedesktop.Secret.Collection");
+    } catch {
+      await this.unlock();
+    }
   }
 
   /** The session has no program that could ask for the password, so it stays locked. */
