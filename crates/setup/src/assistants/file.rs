@@ -55,7 +55,7 @@ pub(super) fn edit(
         // A file that was made for our entries needs no backup, and goes when they do.
         let others = format.without(text, own).map_err(left_alone(path))?;
         let ours = old.is_none() || others != text && is_blank(&others) && !backup(path).exists();
-        let new = format!("{}{new}", &whole[..whole.len() - text.len()]);
+        let new = if whole.starts_with(BOM) && format.allows_bom() { format!("{BOM}{new}") } else { new };
         let replaced = replace(path, old.as_deref(), &new, ours);
         lock(&SEEN).remove(path);
         if replaced.map_err(left_alone(path))? {

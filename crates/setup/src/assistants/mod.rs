@@ -87,7 +87,7 @@ impl Assistant {
     /// Changes no file unless all of the assistant's files can be read.
     pub fn connect(self, places: &Places, entry: Entry, shim: &Shim) -> Result<(), Error> {
         let value = self.value(entry, shim, self.client_name());
-        let files = self.migrated(places, &[entry]).map_or_else(|| places.files(self), |file| vec![file]);
+        let files = self.second_file_with(places, &[entry]).map_or_else(|| places.files(self), |file| vec![file]);
         let own = files.iter().map(|path| self.own_entries(path)).collect::<Result<Vec<_>, _>>()?;
         files.iter().zip(own).try_for_each(|(path, own)| {
             let format = self.format(path);
@@ -118,23 +118,28 @@ impl Assistant {
 
     /// Removes the copies that were made before each change.
     pub fn remove_backups(self, places: &Places) -> Result<(), Error> {
-        places.files(self).iter().chain(&places.migration_target(self)).try_for_each(|path| file::remove_backup(path))
+        places.files(self).iter().chain(&places.second_file(self)).try_for_each(|path| file::remove_backup(path))
     }
 
     /// The entries that would start. One whose program is gone, as after the app was moved, is not among them.
     pub fn entries(self, places: &Places) -> Result<Vec<Entry>, Error> {
-        let own = self.files_in_use(places).iter().map(|path| self.own_entries(path)).collect::<Result<Vec<_>, _>>()?;
-        let starts = |entry: &Entry| own.iter().filter_map(|own| own.get(entry)).any(|program| program.is_file());
+        let files = self.files_in_use(places).into_iter().filter(|path| path.try_exists().unwrap_or(true));
+        let own = files.map(|path| self.own_entries(&path)).collect::<Result<Vec<_>, _>>()?;
+        // The others read all their files. Claude Desktop reads one of its own, and there is no telling which.
+        let needed = if self == Self::ClaudeDesktop { own.len().max(1) } else { 1 };
+        let starts = |entry: &Entry| {
+            own.iter().filter_map(|own| own.get(entry)).filter(|program| program.is_file()).count() >= needed
+        };
         Ok(Entry::ALL.into_iter().filter(starts).collect())
     }
 
     fn files_in_use(self, places: &Places) -> Vec<PathBuf> {
-        places.files(self).into_iter().chain(self.migrated(places, &Entry::ALL)).collect()
+        places.files(self).into_iter().chain(self.second_file_with(places, &Entry::ALL)).collect()
     }
 
-    /// The file to which the assistant has moved any of `entries`. Other programs read it too, so Postern adds none there.
-    fn migrated(self, places: &Places, entries: &[Entry]) -> Option<PathBuf> {
-        let file = places.migration_target(self)?;
+    /// The assistant's second file, if that holds any of `entries`.
+    fn second_file_with(self, places: &Places, entries: &[Entry]) -> Option<PathBuf> {
+        let file = places.second_file(self)?;
         let own = self.own_entries(&file).ok()?;
         entries.iter().any(|entry| own.contains_key(entry)).then_some(file)
     }
@@ -199,8 +204,14 @@ impl Entry {
     }
 }
 
-/// Each method takes a file's text without its byte order mark, and fails with the reason to leave the file alone.
+/// These take a file's text without its byte order mark, and fail with the reason to leave the file alone.
 impl Format {
+    /// Claude Desktop cannot read a file that starts with a byte order mark, and replaces it with one that lists no
+    /// servers. Windows PowerShell writes such marks.
+    fn allows_bom(self) -> bool {
+        !matches!(self, Self::Json { comments: false, .. })
+    }
+
     /// The entries under Postern's names. Only their `command` and `args` are certain to be read.
     fn servers(self, text: &str) -> Result<Value, String> {
         let names = Entry::ALL.map(Entry::name);

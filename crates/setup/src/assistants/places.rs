@@ -66,18 +66,32 @@ impl Places {
                 vec![self.codex.clone().unwrap_or_else(|| self.home.join(".codex")).join("config.toml")]
             }
             Assistant::OpenCode => {
-                let folder = self.xdg_config.clone().unwrap_or_else(|| self.home.join(".config")).join("opencode");
-                let (plain, commented) = (folder.join("opencode.json"), folder.join("opencode.jsonc"));
+                let (plain, commented) = self.open_code_files();
                 vec![if commented.exists() && !plain.exists() { commented } else { plain }]
             }
             Assistant::Other => Vec::new(),
         }
     }
 
-    /// The file to which the assistant itself may move an entry. VS Code offers to migrate its servers to Copilot's.
-    pub fn migration_target(&self, assistant: Assistant) -> Option<PathBuf> {
-        let folder = self.copilot.clone().unwrap_or_else(|| self.home.join(".copilot"));
-        (assistant == Assistant::VsCode).then(|| folder.join(COPILOT_FILE))
+    /// Another file that the assistant reads. Postern adds no entry there, but keeps up one that is there already.
+    pub fn second_file(&self, assistant: Assistant) -> Option<PathBuf> {
+        match assistant {
+            // It offers to move its servers to Copilot's file, which other programs read too.
+            Assistant::VsCode => {
+                Some(self.copilot.clone().unwrap_or_else(|| self.home.join(".copilot")).join(COPILOT_FILE))
+            }
+            // It merges both, and the plain one may be newer than Postern's entry.
+            Assistant::OpenCode => {
+                let (plain, commented) = self.open_code_files();
+                plain.exists().then_some(commented)
+            }
+            _ => None,
+        }
+    }
+
+    fn open_code_files(&self) -> (PathBuf, PathBuf) {
+        let folder = self.xdg_config.clone().unwrap_or_else(|| self.home.join(".config")).join("opencode");
+        (folder.join("opencode.json"), folder.join("opencode.jsonc"))
     }
 
     fn claude_packages(&self) -> Vec<PathBuf> {

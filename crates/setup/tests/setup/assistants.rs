@@ -132,7 +132,8 @@ fn connecting_only_adds_and_disconnecting_gives_back_every_byte() {
         (Codex, "# Nothing yet.\n".into()),
         (Codex, "model = \"o3\"\n".into()),
     ] {
-        for text in [clean.clone(), format!("\u{feff}{}", clean.replace('\n', "\r\n"))] {
+        let mark = if matches!(assistant, ClaudeDesktop | ClaudeCode) { "" } else { "\u{feff}" };
+        for text in [clean.clone(), format!("{mark}{}", clean.replace('\n', "\r\n"))] {
             let user = User::with(assistant, &text);
             user.connect(assistant, Entry::Mail).unwrap();
             assert_eq!((user.backup(assistant), user.entries(assistant)), (Some(text.clone()), vec![Entry::Mail]));
@@ -151,6 +152,19 @@ fn connecting_only_adds_and_disconnecting_gives_back_every_byte() {
             assert_eq!(user.text(assistant), text);
         }
     }
+}
+
+#[test]
+fn claude_loses_the_byte_order_mark_that_it_could_not_read() {
+    let marked = format!("\u{feff}{CLAUDE}");
+    let user = User::with(ClaudeDesktop, &marked);
+    user.disconnect(ClaudeDesktop);
+    assert_eq!(user.text(ClaudeDesktop), marked);
+    user.connect(ClaudeDesktop, Entry::Mail).unwrap();
+    assert_eq!(user.json(ClaudeDesktop)["mcpServers"]["postern"]["command"], user.shim.program);
+    assert_eq!(user.backup(ClaudeDesktop), Some(marked));
+    user.disconnect(ClaudeDesktop);
+    assert_eq!(user.text(ClaudeDesktop), CLAUDE);
 }
 
 #[test]
@@ -246,7 +260,37 @@ fn on_windows_the_package_is_preferred_and_both_places_are_kept_alike() {
     assert!(user.connect(ClaudeDesktop, Entry::Mail).is_err() && !packaged.exists());
     fs::remove_file(&classic).unwrap();
     user.connect(ClaudeDesktop, Entry::Mail).unwrap();
-    assert_eq!(fs::read(packaged).unwrap(), fs::read(classic).unwrap());
+    assert_eq!(fs::read(&packaged).unwrap(), fs::read(&classic).unwrap());
+
+    // Claude writes over whichever it reads, and the other keeps the entry.
+    for overwritten in [&packaged, &classic] {
+        assert_eq!(user.entries(ClaudeDesktop), [Entry::Mail]);
+        fs::write(overwritten, r#"{"preferences": {}}"#).unwrap();
+        assert_eq!(user.entries(ClaudeDesktop), []);
+        user.connect(ClaudeDesktop, Entry::Mail).unwrap();
+    }
+    // A package that has no file of its own sees the classic one.
+    fs::remove_file(packaged).unwrap();
+    assert_eq!(user.entries(ClaudeDesktop), [Entry::Mail]);
+}
+
+#[test]
+fn an_entry_in_opencodes_commented_file_is_still_found_once_there_is_a_plain_one() {
+    let user = User::new();
+    let plain = user.file(OpenCode);
+    let (commented, text) = (plain.with_extension("jsonc"), COMMENTED.replace("LIST", "mcp"));
+    fs::create_dir_all(plain.parent().unwrap()).unwrap();
+    fs::write(&commented, &text).unwrap();
+    user.connect(OpenCode, Entry::Mail).unwrap();
+
+    fs::write(&plain, "{}").unwrap();
+    assert_eq!(user.entries(OpenCode), [Entry::Mail]);
+    user.connect(OpenCode, Entry::Mail).unwrap();
+    assert_eq!(user.text(OpenCode), "{}");
+    user.disconnect(OpenCode);
+    OpenCode.remove_backups(&user.places).unwrap();
+    assert_eq!(fs::read_to_string(commented).unwrap(), text);
+    assert_eq!(fs::read_dir(plain.parent().unwrap()).unwrap().count(), 2);
 }
 
 #[cfg(unix)]
