@@ -3,6 +3,7 @@
 //! Every request to the MCP port passes `gate` before it is routed, so a new route cannot be left open by mistake.
 //! `handler` adapts a [`ToolServer`] to rmcp, for both Streamable HTTP (`/mcp`) and the older transport in `sse`.
 
+mod batch;
 mod downloads;
 mod gate;
 mod handler;
@@ -95,6 +96,7 @@ pub async fn serve(listener: TcpListener, server: Arc<dyn ToolServer>, options: 
     for (path, server) in options.beside {
         routes = routes.route_service(path, streamable_http(Handler::new(server)));
     }
+    routes = routes.route_layer(middleware::from_fn(batch::split));
     if options.sse {
         routes = routes.merge(sse::routes(handler, options.base_url.as_deref(), stop.clone()));
     }

@@ -33,6 +33,30 @@ fn every_revision_with_a_handshake_is_agreed_without_a_session() {
 }
 
 #[test]
+fn a_batch_is_answered_under_the_one_revision_that_has_batches() {
+    let (running, tools) = endpoint(Options::default());
+    let notification = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    let batch =
+        json!([call("echo"), notification, { "id": "odd" }, 5, { "jsonrpc": "2.0", "id": 8, "method": "ping" }]);
+    for headers in [&[ALICE][..], &[ALICE, ("MCP-Protocol-Version", "2025-03-26")]] {
+        let answers = json_of(running.post("/mcp", headers, &batch));
+        let [echo, odd, number, ping] = &answers.as_array().unwrap()[..] else { panic!("{answers}") };
+        assert_eq!((&echo["id"], &echo["result"]["structuredContent"]["caller"]), (&json!(7), &json!("alice")));
+        assert_eq!((&odd["id"], &odd["error"]["code"]), (&json!("odd"), &json!(-32600)));
+        assert_eq!((number.get("id"), &number["error"]["code"]), (None, &json!(-32600)));
+        assert_eq!(ping, &json!({ "jsonrpc": "2.0", "id": 8, "result": {} }));
+    }
+    assert_eq!(running.post("/mcp", &[ALICE], json!([notification])).status(), 202);
+
+    assert_eq!(running.post("/mcp", &[], &batch).status(), 401);
+    assert_eq!(running.post("/mcp", &[ALICE, ("MCP-Protocol-Version", "2025-06-18")], &batch).status(), 400);
+    for refused in [json!([]), json!(vec![call("echo"); 65])] {
+        assert_eq!(running.post("/mcp", &[ALICE], refused).status(), 400);
+    }
+    assert_eq!(tools.started.load(Ordering::SeqCst), 2);
+}
+
+#[test]
 fn the_2026_revision_needs_no_handshake() {
     let (running, _) = endpoint(Options::default());
     let meta = json!({
