@@ -1,10 +1,20 @@
 /** Claude Code, Codex and OpenCode themselves, on the entry that Postern wrote, with a scripted model behind them. */
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startApp } from "../setup/app.ts";
-import { createHome, message, startDovecot, type Page } from "../support/index.ts";
+import { startSession } from "../desktop/support/session.ts";
+import { startApp, startKeychain } from "../setup/app.ts";
+import {
+  createHome,
+  message,
+  onCleanup,
+  programPath,
+  sleep,
+  startDovecot,
+  until,
+  type Page,
+} from "../support/index.ts";
 import { startModel, type Script, type Seen } from "./model.ts";
 import { converse, REAL_ASSISTANTS } from "./programs.ts";
 
@@ -56,6 +66,43 @@ test.for(REAL_ASSISTANTS)("%s searches, sees a picture, and gets all of a long J
   expect(Buffer.from(picture.pictures[0], "base64").toString("latin1", 1, 4)).toBe("PNG");
   expect(pages.map((page) => jsonOf<Read>(page).body_text).join("")).toBe(JAPANESE);
   expect(await app.call("overview")).toMatchObject({ starter_questions: [] });
+});
+
+/** The ids of the processes that run this program. */
+function processesOf(program: string): number[] {
+  const runsIt = (id: string) => {
+    try {
+      return readlinkSync(`/proc/${id}/exe`) === program;
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc").filter(runsIt).map(Number);
+}
+
+test.for(REAL_ASSISTANTS)("the app that %s has started outlives it", async (assistant) => {
+  const home = createHome({ accounts: [] });
+  await startSession(home);
+  await startKeychain(home);
+  const app = await startApp(home);
+  await app.call("connect", assistant);
+  await app.quit();
+  const desktop = join(app.folder, "postern-desktop");
+  copyFileSync(programPath("postern-desktop"), desktop);
+  onCleanup(async () => {
+    for (const id of processesOf(desktop)) process.kill(id, "SIGKILL");
+    await until(() => processesOf(desktop).length === 0);
+  });
+
+  // The model does as it is told while the app is starting, and tries again.
+  const model = await startModel((seen) =>
+    seen.length === 0 || seen[seen.length - 1].text.includes("still starting") ? ["search_emails", {}] : undefined,
+  );
+  const { stdout, stderr } = await converse(assistant, home, model);
+  expect(model.seen.at(-1)?.text, stdout + stderr).toContain("total_count");
+  // An app that had been sent SIGTERM would have ended by now.
+  await sleep(2000);
+  expect(processesOf(desktop)).toHaveLength(1);
 });
 
 test("Codex gets nothing by naming Claude Code in its own settings", async () => {
