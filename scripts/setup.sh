@@ -243,11 +243,16 @@ set_up_demo() {
   install_node_modules tests
 }
 
-# Takes any packages that are needed beyond those of the tests.
-set_up_tests() {
-  require_debian "The full test suite"
+# Enough for the main job in the real window. A release runs that on Ubuntu 22.04, whose Python is too old for the rest.
+set_up_window_tests() {
+  require_debian "Testing"
   set_up_build "${DEMO_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "$@"
   install_node_modules tests
+}
+
+# Takes any packages that are needed beyond those of the tests.
+set_up_tests() {
+  set_up_window_tests "$@"
   install_sign_in_mail
   provide_mail_servers
   install_assistants
