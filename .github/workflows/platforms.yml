@@ -29,9 +29,6 @@ jobs:
       # An ad hoc signature.
       APPLE_SIGNING_IDENTITY: "-"
     steps:
-      - name: Keep the line ends of the tests' files
-        run: git config --global core.autocrlf false
-
       - uses: actions/checkout@v4
         with:
           persist-credentials: false

@@ -16,6 +16,8 @@ const AUTHORITY = ["basicConstraints=critical,CA:TRUE"];
 const QUICK_KEY = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"];
 /** Its signatures always have one length. Wine now and then called an ECDSA signature bad. */
 const RSA_KEY = ["-newkey", "rsa:2048"];
+/** The least that OpenSSL 1.1.1 accepts, which hosted Macs may have. The system's own file would add extensions. */
+const SETTINGS = "[req]\ndistinguished_name = name\n[name]\n";
 let authority: KeyPair | undefined;
 
 /** The authority that every throw-away home trusts. */
@@ -38,7 +40,8 @@ export function selfSignedCertificate(): KeyPair {
 function issue(name: string, extensions: string[], issuer?: KeyPair, newKey = QUICK_KEY): KeyPair {
   const dir = mkdtempSync(join(tmpdir(), "postern-cert-"));
   try {
-    const args = ["req", "-x509", "-config", "/dev/null", "-subj", `/CN=${name}`, "-days", "30", "-nodes"];
+    writeFileSync(join(dir, "openssl.cnf"), SETTINGS);
+    const args = ["req", "-x509", "-config", "openssl.cnf", "-subj", `/CN=${name}`, "-days", "30", "-nodes"];
     args.push(...newKey, "-keyout", "key.pem", "-out", "cert.pem");
     args.push(...extensions.flatMap((extension) => ["-addext", extension]));
     if (issuer) {
