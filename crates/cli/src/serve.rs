@@ -62,15 +62,20 @@ async fn stdio(home: Home, config: Config, server: ServerKind, terminated: impl 
     result
 }
 
-/// Listens from now on for Ctrl-C, and on Unix for SIGTERM.
+/// Listens from now on for Ctrl-C, and for SIGTERM on Unix or the closing of the console on Windows.
 fn terminated() -> Result<impl Future<Output = ()>> {
+    // `tokio::signal::ctrl_c` would listen only once it is awaited, which is after the service has started.
     #[cfg(unix)]
-    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()).map_err(system)?;
+    let (interrupt, terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt()), signal(SignalKind::terminate()))
+    };
     #[cfg(windows)]
-    let mut terminate = tokio::signal::windows::ctrl_close().map_err(system)?;
+    let (interrupt, terminate) = (tokio::signal::windows::ctrl_c(), tokio::signal::windows::ctrl_close());
+    let (mut interrupt, mut terminate) = (interrupt.map_err(system)?, terminate.map_err(system)?);
     Ok(async move {
         tokio::select! {
-            _ = tokio::signal::ctrl_c() => {}
+            _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }
     })
