@@ -32,7 +32,8 @@ impl SavedFiles {
         let Some(asked) = output_dir else { return Ok(root.join(hex::encode(&mail.fingerprint[..6]))) };
         create_private_dir(root).map_err(Problem::file(root))?;
         let real_root = root.canonicalize().map_err(Problem::file(root))?;
-        let folder = root.join(asked);
+        // Put together anew, since on Windows a model may write either kind of slash.
+        let folder = PathBuf::from_iter(root.join(asked).components());
         // The part that exists may hold links, and the rest is plain names.
         let existing =
             folder.ancestors().find(|path| path.symlink_metadata().is_ok()).and_then(|path| path.canonicalize().ok());
