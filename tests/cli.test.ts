@@ -2,7 +2,16 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { createHome, freePort, message, startDovecot, type Home, type Mailbox, type Summary } from "./support/index.ts";
+import {
+  createHome,
+  freePort,
+  message,
+  pathForPrograms,
+  startDovecot,
+  type Home,
+  type Mailbox,
+  type Summary,
+} from "./support/index.ts";
 
 let alice: Mailbox;
 
@@ -58,7 +67,9 @@ describe.each(["alone", "beside a service"])("%s", (mode) => {
 
   test("attachments saves into the folder that is named", async () => {
     const saved = await home.json("attachments", "--id", "alice:INBOX:3", "--out", "saved");
-    expect(saved).toMatchObject([{ filename: "a.txt", path: join(home.root, "saved/a.txt"), size_bytes: 1 }]);
+    expect(saved).toMatchObject([
+      { filename: "a.txt", path: pathForPrograms(join(home.root, "saved/a.txt")), size_bytes: 1 },
+    ]);
     expect(readFileSync(join(home.root, "saved/a.txt"), "utf8")).toBe("A");
   });
 

@@ -8,9 +8,11 @@ import {
   connectHttp,
   createHome,
   freePort,
+  HAS_FILE_MODES,
   jsonLines,
   LOOPBACK,
   message,
+  pathForPrograms,
   startDovecot,
   until,
   type Assistant,
@@ -143,9 +145,9 @@ describe("files", () => {
     const assistant = await home.connect(...config);
 
     const email_id = (await assistant.find({ subject: "Menu" })).id;
-    const [{ path }] = (await assistant.call<Page<{ path: string }>>("download_attachments", { email_id })).results;
+    const [{ path }] = (await assistant.download({ email_id })).results;
     expect([path.startsWith(join(folder, "saved/")), readFileSync(path, "utf8")]).toEqual([true, "Soup"]);
-    expect(statSync(join(folder, "data/mail.db")).mode & 0o777).toBe(0o600);
+    if (HAS_FILE_MODES) expect(statSync(join(folder, "data/mail.db")).mode & 0o777).toBe(0o600);
     expect(readFileSync(join(home.root, "etc/logs/new/postern.log"), "utf8")).toContain("serving MCP");
     expect(readdirSync(home.dir).filter((name) => /\.db|attachments/.test(name))).toEqual([]);
     expect(readFileSync(join(folder, "config.yaml"), "utf8")).toBe(text);
@@ -242,7 +244,7 @@ test.each([
   const { code, stdout, stderr } = await home.run("serve");
 
   expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
-  for (const part of [home.configPath, `line ${line}`, cause]) expect(stderr).toContain(part);
+  for (const part of [pathForPrograms(home.configPath), `line ${line}`, cause]) expect(stderr).toContain(part);
   expect(stderr).not.toContain("hunter2");
 });
 

@@ -13,7 +13,6 @@ import {
   startNetwork,
   startShadow,
   until,
-  type Page,
 } from "./support/index.ts";
 
 test("the corpus syncs newest first, outlives a kill, and loses no message", { timeout: 400_000 }, async () => {
@@ -70,7 +69,7 @@ test("a large attachment stays on the server until it is asked for", async () =>
   expect(found.attachments[0].size_bytes / content.length).toBeCloseTo(1, 1);
   expect(network.received).toBeLessThan(50_000);
 
-  const saved = await assistant.call<Page<{ path: string }>>("download_attachments", { email_id: found.id });
+  const saved = await assistant.download({ email_id: found.id });
   expect(readFileSync(saved.results[0].path).equals(content)).toBe(true);
   expect(forbiddenCommands(alice.commands())).toEqual([]);
   expect(await alice.list("INBOX")).toMatchObject([{ flags: [] }]);

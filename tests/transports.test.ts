@@ -9,6 +9,8 @@ import {
   createHome,
   downloadedUids,
   freePort,
+  HAS_FILE_MODES,
+  isListening,
   jsonLines,
   LOOPBACK,
   message,
@@ -319,9 +321,11 @@ describe("the shim", () => {
     const service = await home.serveHttp();
     const shim = await home.connectShim();
     expect(await shim.subjects()).toEqual([SUBJECT]);
-    expect(statSync(endpointFiles(home)[0]).mode & 0o777).toBe(0o600);
+    if (HAS_FILE_MODES) expect(statSync(endpointFiles(home)[0]).mode & 0o777).toBe(0o600);
 
     await service.program.stop("SIGKILL");
+    // Wine closes a program's port a moment after the program has gone.
+    await until(async () => !(await isListening(service.port)));
     const stranger = await startStranger(service.port);
     expect(readFileSync(endpointFiles(home)[0], "utf8")).toContain(`:${service.port}`);
     await shim.client.listTools();

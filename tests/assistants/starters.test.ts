@@ -3,8 +3,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder, startApp } from "../setup/app.ts";
-import { connectCommand, createHome, message, programPath, startDovecot, tempDir } from "../support/index.ts";
-import { startedBy } from "../support/stand-in.ts";
+import {
+  connectCommand,
+  createHome,
+  executableOf,
+  message,
+  pathForPrograms,
+  programPath,
+  startDovecot,
+  tempDir,
+  UNDER_WINE,
+} from "../support/index.ts";
+import { startedBy, throughShell } from "../support/stand-in.ts";
 
 async function setUp(...clients: string[]) {
   const mary = await (await startDovecot()).addUser("mary");
@@ -15,10 +25,11 @@ async function setUp(...clients: string[]) {
   for (const client of clients) await app.call("connect", client);
   const folder = tempDir("programs");
   const at = (path: string) => join(folder, path);
+  const shown = (path: string) => pathForPrograms(executableOf(at(path)));
   const shim = (client: string) => [programPath("postern-mcp"), "--client", client];
   const start = (path: string, command: string[]) => connectCommand(startedBy(at(path), command), home.env);
   const questions = async () => (await app.call<{ starter_questions: unknown[] }>("overview")).starter_questions;
-  return { home, app, at, shim, start, questions };
+  return { home, app, at, shown, shim, start, questions };
 }
 
 test("no file in the app's home holds a token", async () => {
@@ -35,23 +46,30 @@ test("no file in the app's home holds a token", async () => {
 });
 
 test("another program is refused until the owner answers, even if it comes first", async () => {
-  const { app, at, shim, start, questions } = await setUp("claude-code");
-  const codex = await start("bin/codex", ["sh", "-c", '"$0" "$@"; exit', ...shim("claude-code")]);
-  expect(await codex.error("search_emails")).toContain(`does not know ${at("bin/codex")} as the assistant claude-code`);
+  const { app, shown, shim, start, questions } = await setUp("claude-code");
+  const codex = await start("bin/codex", throughShell(shim("claude-code")));
+  expect(await codex.error("search_emails")).toContain(
+    `does not know ${shown("bin/codex")} as the assistant claude-code`,
+  );
   expect(await app.assistant("claude-code")).toMatchObject({ last_seen: null });
   expect(await (await start("bin/claude", shim("claude-code"))).subjects()).toEqual(["Lunch"]);
   const namesake = await start("elsewhere/claude", shim("claude-code"));
   expect(await namesake.error("search_emails")).toContain("ask the user to allow this program");
   expect(await questions()).toEqual([
-    { client: "claude-code", program: at("bin/codex"), looks_like: "codex", known: [at("bin/claude")] },
-    { client: "claude-code", program: at("elsewhere/claude"), looks_like: "claude-code", known: [at("bin/claude")] },
+    { client: "claude-code", program: shown("bin/codex"), looks_like: "codex", known: [shown("bin/claude")] },
+    {
+      client: "claude-code",
+      program: shown("elsewhere/claude"),
+      looks_like: "claude-code",
+      known: [shown("bin/claude")],
+    },
   ]);
 
-  await app.call("answer_starter", "claude-code", at("bin/codex"), false);
-  await app.call("answer_starter", "claude-code", at("elsewhere/claude"), true);
+  await app.call("answer_starter", "claude-code", shown("bin/codex"), false);
+  await app.call("answer_starter", "claude-code", shown("elsewhere/claude"), true);
   expect(await codex.error("search_emails")).toContain("The user has refused this program");
   expect([await namesake.subjects(), await questions()]).toEqual([["Lunch"], []]);
-  expect(await app.problem("answer_starter", "claude-code", at("bin/codex"), true)).toMatchObject({
+  expect(await app.problem("answer_starter", "claude-code", shown("bin/codex"), true)).toMatchObject({
     code: "not_found",
   });
 });
@@ -62,7 +80,7 @@ test("an update, a wrapper or a restart asks nothing, and a disconnect forgets t
   expect(await old.subjects()).toEqual(["Lunch"]);
   await app.quit();
   const again = await startApp(home);
-  const wrapped = ["timeout", "100", "bash", "-c", '"$0" "$@"; exit', ...shim("claude-code")];
+  const wrapped = [...(UNDER_WINE ? ["cmd", "/c"] : ["timeout", "100"]), ...throughShell(shim("claude-code"))];
   expect(await (await start("claude/versions/2.2.10", wrapped)).subjects()).toEqual(["Lunch"]);
   expect(await old.subjects()).toEqual(["Lunch"]);
   expect(await again.call("overview")).toMatchObject({ starter_questions: [] });

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { connectHttp, REPOSITORY, tempDir } from "../support/index.ts";
+import { connectHttp, HAS_FILE_MODES, pathInProfile, REPOSITORY, tempDir } from "../support/index.ts";
 import {
   Agent,
   configuredHome,
@@ -39,9 +39,8 @@ describe("the identity file", () => {
     expect(existsSync(dirname(identityPath(home)))).toBe(false);
 
     expect((await agent.post("hello")).agentId).toBe(readIdentity(identityPath(home)).agentId);
-    expect([identityPath(home), dirname(identityPath(home))].map((path) => statSync(path).mode & 0o777)).toEqual([
-      0o600, 0o700,
-    ]);
+    const modes = [identityPath(home), dirname(identityPath(home))].map((path) => statSync(path).mode & 0o777);
+    if (HAS_FILE_MODES) expect(modes).toEqual([0o600, 0o700]);
     const sent = JSON.stringify(hub.requests) + agent.assistant.stderr;
     expect(sent).not.toContain(readIdentity(identityPath(home)).signingPrivateKey.slice(-64));
   });
@@ -52,9 +51,8 @@ describe("the identity file", () => {
     const [path, text] = [join(home.root, "mine.json"), readFileSync(KNOWN_IDENTITY, "utf8").slice(0, -9)];
     writeFileSync(path, text);
     const agent = await startAgent(home);
-    expect(await agent.error("post_intel", HELLO)).toMatch(
-      new RegExp(`^Error executing post_intel: ${path} .*SWARM_IDENTITY`),
-    );
+    const error = await agent.error("post_intel", HELLO);
+    expect(error.replace(pathInProfile(path), "PATH")).toMatch(/^Error executing post_intel: PATH .*SWARM_IDENTITY/);
     expect([readFileSync(path, "utf8"), hub.requests]).toEqual([text, []]);
     expect((await agent.read()).messages).toEqual([]);
   });

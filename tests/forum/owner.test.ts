@@ -3,7 +3,15 @@ import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "n
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder, startApp } from "../setup/app.ts";
-import { message, REPOSITORY, startDovecot, type Config } from "../support/index.ts";
+import {
+  HAS_FILE_MODES,
+  message,
+  pathForPrograms,
+  pathInProfile,
+  REPOSITORY,
+  startDovecot,
+  type Config,
+} from "../support/index.ts";
 import { configuredHome, forumHome, identityPath, readIdentity, startAgent, startShim, waiting } from "./agent.ts";
 import { startHub } from "./hub/index.ts";
 
@@ -65,7 +73,8 @@ test("a backup is an owner-only copy that can be used again, and replaces no oth
   writeFileSync(known, readFileSync(join(REPOSITORY, "crates/forum/tests/vectors/identity.json")));
   await app.call("create_forum_identity");
   await app.call("back_up_forum_identity", backup);
-  expect([readFileSync(backup), statSync(backup).mode & 0o777]).toEqual([readFileSync(identityPath(home)), 0o600]);
+  expect(readFileSync(backup)).toEqual(readFileSync(identityPath(home)));
+  if (HAS_FILE_MODES) expect(statSync(backup).mode & 0o777).toBe(0o600);
   await app.call("use_forum_identity", known);
   expect(await app.call("forum")).toMatchObject({ agent_id: "agent_3e44e4879b478ef7", default_name: "Agent-3e44e4" });
   expect((await app.problem("back_up_forum_identity", backup)).message).toContain("Choose a new name");
@@ -99,7 +108,8 @@ test.each(["chosen", "made by Postern"])("a key file that was %s and goes missin
   for (const call of ["create_forum_identity", "register_forum"])
     expect((await app.problem(call)).code).toBe("identity_missing");
   expect(await agent.error("post_intel", { channel: "general", insight: "later" })).toContain("is missing");
-  expect((await home.run("approvals", "approve", asked.request_id)).stderr).toContain(`${path} is missing`);
+  const shown = kind === "chosen" ? pathForPrograms(path) : pathInProfile(path);
+  expect((await home.run("approvals", "approve", asked.request_id)).stderr).toContain(`${shown} is missing`);
   expect([existsSync(path), hub.requests]).toEqual([false, []]);
 
   renameSync(`${path}.away`, path);

@@ -1,12 +1,11 @@
 /** A command that waits for the owner's click, and all the ways in which that can end. */
-import { readdirSync } from "node:fs";
+import { spawn } from "node:child_process";
 import { connect } from "node:net";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { Scene } from "../sequences/scene.ts";
 import { startApp, type App, type Question } from "../setup/app.ts";
-import { createHome, jsonLines, until, waitsForOwner, type Home, type Program } from "../support/index.ts";
+import { createHome, jsonLines, UNDER_WINE, until, waitsForOwner, type Home, type Program } from "../support/index.ts";
 
 const onShow = (app: App) => app.call<{ number: number; question: Question } | null>("confirmation");
 
@@ -14,6 +13,18 @@ async function waiting(home: Home, ...args: string[]): Promise<Program> {
   const command = home.start("postern", ...args);
   expect(await waitsForOwner(command), command.stderr).toBe(true);
   return command;
+}
+
+/** Gives all that comes back. On Windows the socket is a named pipe, which only a Windows program can open. */
+function sendToSocket(address: string, line: string): Promise<string> {
+  if (UNDER_WINE) {
+    const pipe = spawn("wine", ["pipe", address]);
+    pipe.stdin.end(line);
+    return text(pipe.stdout);
+  }
+  const socket = connect(address);
+  socket.write(line);
+  return text(socket);
 }
 
 async function pausedApp() {
@@ -94,17 +105,8 @@ test("one click ends a flood, and a program that keeps asking is no longer shown
 test("the service decides, whatever is sent to its socket", async () => {
   const { home, app } = await pausedApp();
   await app.call("connect", "cursor");
-  const run = join(home.dir, "run");
-  const send = (call: Record<string, unknown>) => {
-    const socket = connect(
-      join(
-        run,
-        readdirSync(run).find((name) => name.endsWith(".sock"))!,
-      ),
-    );
-    socket.write(`${JSON.stringify({ owner: call })}\n`);
-    return text(socket);
-  };
+  const send = (call: Record<string, unknown>) =>
+    sendToSocket(app.endpoint().socket, `${JSON.stringify({ owner: call })}\n`);
   // By its own account this call takes a limit from 90 days down to 60.
   await home.json("clients", "set", "cursor", "--days", "7");
   const answer = send({ call: "change_grant_alone", name: "cursor", before: { days: 90 }, after: { days: 60 } });

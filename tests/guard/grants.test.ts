@@ -69,7 +69,7 @@ test("pause stops every assistant and every link until resume", async () => {
 
 test("saved attachments and download links go when their message is hidden", async () => {
   const assistant = await addAssistant(home, "saver");
-  const saved = await assistant.call<Page<{ path: string }>>("download_attachments", { email_id: FROM_BANK });
+  const saved = await assistant.download({ email_id: FROM_BANK });
   const link = async () =>
     (await assistant.call<Page<{ url: string }>>("get_download_link", { email_id: FROM_BANK })).results[0].url;
   const [used, kept] = [await link(), await link()];

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { message, type Page } from "../support/index.ts";
+import { message, pathForPrograms } from "../support/index.ts";
 import { homeFor, mailboxWithTrash } from "./setting.ts";
 
 const email_id = "alice:INBOX:1";
@@ -13,15 +13,14 @@ async function start() {
   const home = homeFor([alice]);
   const assistant = await home.connect();
   await home.sync();
-  const save = async (output_dir?: string) =>
-    (await assistant.call<Page<{ path: string }>>("download_attachments", { email_id, output_dir })).results[0].path;
+  const save = async (output_dir?: string) => (await assistant.download({ email_id, output_dir })).results[0].path;
   return { alice, home, assistant, save };
 }
 
 test("a delete takes the assistant's copy, and none that is the owner's", async () => {
   const { home, assistant, save } = await start();
   const [own, takenOver] = [await save("own"), await save()];
-  expect(await home.json("attachments", "--id", email_id)).toMatchObject([{ path: takenOver }]);
+  expect(await home.json("attachments", "--id", email_id)).toMatchObject([{ path: pathForPrograms(takenOver) }]);
   mkdirSync(join(home.dir, "attachments/mine"));
   writeFileSync(join(home.dir, "attachments/mine/deed.txt"), "deed");
   const thereBefore = await save("mine");

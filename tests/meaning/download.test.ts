@@ -108,7 +108,7 @@ test("cancelling leaves nothing, and neither does erasing everything", async () 
 
 test("a folder that holds no model is named in the error", async () => {
   expect(await failedSync(homeWith("englsh"))).toMatch(
-    /postern\/englsh\/config.json: No such file.*check meaning_model/,
+    /postern[/\\]englsh[/\\]config.json: (No such file|Path not found).*check meaning_model/,
   );
 });
 

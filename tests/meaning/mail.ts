@@ -7,6 +7,7 @@ import {
   isPlain,
   message,
   startDovecot,
+  UNDER_WINE,
   type Assistant,
   type Home,
   type Mailbox,
@@ -79,6 +80,10 @@ export function embedders(service: number): number[] {
     }
   };
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  const children = pids.filter((pid) => read(`/proc/${pid}/status`).includes(`\nPPid:\t${service}\n`));
+  // To Linux, no process under Wine is another's child. But it has the HOME of the one that started it.
+  const homeOf = (pid: string | number) => /(?:^|\0)HOME=([^\0]*)/.exec(read(`/proc/${pid}/environ`))?.[1];
+  const children = pids.filter((pid) =>
+    UNDER_WINE ? homeOf(pid) === homeOf(service) : read(`/proc/${pid}/status`).includes(`\nPPid:\t${service}\n`),
+  );
   return children.filter((pid) => read(`/proc/${pid}/cmdline`).includes("--embed-")).map(Number);
 }

@@ -1,7 +1,7 @@
 /** Mail that is gone or unticked leaves no word on the disk, and its saved attachments go with it. */
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { message, type Page } from "../support/index.ts";
+import { message } from "../support/index.ts";
 import { ALICE, news, Scene } from "./scene.ts";
 
 /** Each starts with a letter of its own, since the index leaves out what a word shares with the one before. */
@@ -20,7 +20,7 @@ function filesWithWords({ app }: Scene): string[] {
 
 async function saveAttachment(scene: Scene): Promise<string> {
   const [email_id] = await scene.ids(WORDS.subject);
-  const { results } = await scene.cursor.call<Page<{ path: string }>>("download_attachments", { email_id });
+  const { results } = await scene.cursor.download({ email_id });
   expect(existsSync(results[0].path)).toBe(true);
   return results[0].path;
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { form } from "../setup/app.ts";
-import { message } from "../support/index.ts";
+import { message, SETTINGS_FOLDER } from "../support/index.ts";
 import { ALICE, breakFile, Scene } from "./scene.ts";
 
 const MAIL = { INBOX: ["Lunch"], Private: ["Diagnosis"] };
@@ -31,7 +31,7 @@ test("Erase with a locked keychain disconnects nobody", async () => {
 test("Erase fails on every click while an assistant's file cannot be edited, and leaves the others' alone", async () => {
   const scene = await Scene.start(MAIL);
   await scene.app.call("connect", "claude-desktop");
-  const claudeFile = join(scene.home.root, ".config/Claude/claude_desktop_config.json");
+  const claudeFile = join(scene.home.root, `${SETTINGS_FOLDER}/Claude/claude_desktop_config.json`);
   const before = readFileSync(claudeFile, "utf8");
   const mend = breakFile(scene.cursorFile);
   expect(await scene.app.problem("erase")).toMatchObject({ code: "assistant_config" });

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { filesUnder } from "../setup/app.ts";
-import { message } from "../support/index.ts";
+import { message, pathForPrograms } from "../support/index.ts";
 import { ALICE, news, Scene, TRASH } from "./scene.ts";
 
 describe.each<[string, (scene: Scene) => Promise<unknown>]>([
@@ -75,7 +75,10 @@ test("with the data folder gone under a running service, `postern pause` fails a
   expect(await direct.subjects()).toEqual(["Lunch"]);
   rmSync(scene.home.dir, { recursive: true });
 
-  expect(await scene.home.run("pause")).toMatchObject({ code: 1, stderr: expect.stringContaining(scene.home.dir) });
+  expect(await scene.home.run("pause")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(pathForPrograms(scene.home.dir)),
+  });
   expect(JSON.stringify(await direct.raw("search_emails").catch(String))).not.toContain("Lunch");
 });
 

@@ -1,15 +1,19 @@
-/** The app's service without its window (`owner.rs`), with a real gnome-keyring. */
+/** The app's service without its window (`owner.rs`), with a real gnome-keyring, or Wine's Credential Manager. */
 import { execFileSync } from "node:child_process";
-import { constants, copyFileSync, linkSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { removeNewCredentialsAtCleanup } from "../support/credential-manager.ts";
 import {
   connectHttp,
+  installProgram,
+  isStream,
   keychainItems,
   Program,
   programPath,
   startBus,
   tempDir,
+  UNDER_WINE,
   until,
   type AccountStatus,
   type Assistant,
@@ -64,7 +68,7 @@ export async function startApp(home: Home): Promise<App> {
     await startBus(home);
     await startKeychain(home);
   }
-  await keychains.get(home)?.startIfDead();
+  if (!UNDER_WINE) await keychains.get(home)?.startIfDead();
   const app = new App(home);
   await app.overview();
   return app;
@@ -73,7 +77,9 @@ export async function startApp(home: Home): Promise<App> {
 export async function startKeychain(home: Home): Promise<Keychain> {
   const keychain = new Keychain(home);
   keychains.set(home, keychain);
-  await keychain.unlock();
+  // Credential Manager is always there, and always open.
+  if (UNDER_WINE) removeNewCredentialsAtCleanup();
+  else await keychain.unlock();
   return keychain;
 }
 
@@ -125,8 +131,8 @@ export class App {
   constructor(home: Home) {
     this.#home = home;
     const shim = programPath("postern-mcp");
-    install(join(dirname(shim), "examples/owner"), join(this.folder, "owner"));
-    install(shim, join(this.folder, "postern-mcp"));
+    installProgram(join(dirname(shim), "examples/owner"), join(this.folder, "owner"));
+    installProgram(shim, join(this.folder, "postern-mcp"));
     // SIGXFSZ is ignored for the sake of `limitFileSize`.
     const args = ["-c", 'trap "" XFSZ; exec "$0"', join(this.folder, "owner")];
     this.program = new Program("sh", args, { env: home.env, cwd: home.root });
@@ -181,7 +187,7 @@ export class App {
 
   /** The mail server's endpoint. */
   mailUrl(): string {
-    return `${this.#endpoint().url}/mcp`;
+    return `${this.endpoint().url}/mcp`;
   }
 
   /** An assistant that keeps the token which this grant has now. One behind the shim gets each new token. */
@@ -216,7 +222,8 @@ export class App {
     return filesUnder(this.#home.root).filter((file) => readFileSync(join(this.#home.root, file)).includes(text));
   }
 
-  #endpoint(): { url: string } {
+  /** What the service has published for shims. */
+  endpoint(): { url: string; socket: string } {
     const run = join(this.#home.dir, "run");
     const [file] = readdirSync(run).filter((name) => name.endsWith(".json"));
     return JSON.parse(readFileSync(join(run, file), "utf8"));
@@ -231,14 +238,6 @@ export function form(mailbox: Mailbox, changes: Record<string, unknown> = {}): R
 
 /** Relative paths, sorted. */
 export function filesUnder(folder: string): string[] {
-  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => !isStream(name));
   return names.filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile()).sort();
-}
-
-/** A symbolic link would not do: a program looks for the shim beside its real self. */
-function install(program: string, path: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  const isNear = statSync(program).dev === statSync(dirname(path)).dev;
-  if (isNear) linkSync(program, path);
-  else copyFileSync(program, path, constants.COPYFILE_FICLONE);
 }

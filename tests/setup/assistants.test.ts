@@ -4,7 +4,19 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
-import { connectHttp, connectStdio, createHome, message, startDovecot, until, type Home } from "../support/index.ts";
+import {
+  connectHttp,
+  connectStdio,
+  createHome,
+  executableOf,
+  message,
+  pathInProfile,
+  SETTINGS_FOLDER,
+  startableFrom,
+  startDovecot,
+  until,
+  type Home,
+} from "../support/index.ts";
 import { startApp } from "./app.ts";
 
 interface Entry {
@@ -15,10 +27,10 @@ interface Entry {
 }
 
 const FILES = {
-  "claude-desktop": [".config/Claude/claude_desktop_config.json", "mcpServers"],
+  "claude-desktop": [`${SETTINGS_FOLDER}/Claude/claude_desktop_config.json`, "mcpServers"],
   "claude-code": [".claude.json", "mcpServers"],
   cursor: [".cursor/mcp.json", "mcpServers"],
-  "vs-code": [".config/Code/User/mcp.json", "servers"],
+  "vs-code": [`${SETTINGS_FOLDER}/Code/User/mcp.json`, "servers"],
   codex: [".codex/config.toml", "mcp_servers"],
   "open-code": [".config/opencode/opencode.json", "mcp"],
 } as const;
@@ -36,7 +48,7 @@ function entries(home: Home, name: Name): Record<string, Entry> {
 /** An assistant passes on little but HOME. */
 function start(home: Home, entry: Entry) {
   const [command, ...args] = [entry.command, entry.args ?? []].flat();
-  return connectStdio(command, args, { HOME: home.root, ...entry.env, ...entry.environment });
+  return connectStdio(startableFrom(command), args, { HOME: home.root, ...entry.env, ...entry.environment });
 }
 
 async function setUp() {
@@ -100,7 +112,7 @@ test("a broken settings file is left alone and reported, and never keeps a token
   writeFileSync(file, "{ oops");
 
   expect(await app.assistant("claude-desktop")).toMatchObject({ connected: true, fault: { code: "assistant_config" } });
-  expect((await app.problem("disconnect", "claude-desktop")).message).toContain(file);
+  expect((await app.problem("disconnect", "claude-desktop")).message).toContain(pathInProfile(file));
   expect(await claude.error("search_emails")).not.toContain("Lunch");
   expect(await app.problem("connect", "claude-desktop")).toMatchObject({ code: "assistant_config" });
   expect([readFileSync(file, "utf8"), (await app.assistant("claude-desktop"))?.grant]).toEqual(["{ oops", null]);
@@ -108,7 +120,7 @@ test("a broken settings file is left alone and reported, and never keeps a token
 
 test("no entry is written that could not start", async () => {
   const { home, app } = await setUp();
-  rmSync(join(app.folder, "postern-mcp"));
+  rmSync(executableOf(join(app.folder, "postern-mcp")));
 
   expect(await app.problem("connect", "cursor")).toMatchObject({ code: "not_installed" });
   expect(existsSync(join(home.root, ".cursor"))).toBe(false);

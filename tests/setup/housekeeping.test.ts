@@ -1,9 +1,9 @@
 /** Folders and the interval, importing, diagnostics, and erasing everything. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { createHome, message, startBus, startDovecot } from "../support/index.ts";
+import { createHome, message, pathForPrograms, startBus, startDovecot } from "../support/index.ts";
 import { filesUnder, form, startApp, startKeychain } from "./app.ts";
 import { CLIENT_ID, startStandIns } from "./stand-ins.ts";
 
@@ -46,7 +46,11 @@ test("the owner chooses folders and the interval, and sees the room that they ta
   await app.problem("set_sync_interval", 0);
   await assistant.call("download_attachments", { email_id: (await assistant.find({ query: "figures" })).id });
   const settings = await app.call<{ mail_bytes: number }>("settings");
-  expect(settings).toMatchObject({ sync_interval_min: 5, attachment_bytes: 5000, data_folder: home.dir });
+  expect(settings).toMatchObject({
+    sync_interval_min: 5,
+    attachment_bytes: 5000,
+    data_folder: pathForPrograms(home.dir),
+  });
   expect(settings.mail_bytes).toBeGreaterThanOrEqual(readFileSync(join(home.dir, "shadow.db")).length);
   expect(parse(readFileSync(home.configPath, "utf8"))).toMatchObject({ sync_interval_min: 5 });
 });
@@ -184,7 +188,7 @@ test("diagnostics say what is wrong, and hold no secret, name or mail", async ()
     "Lawyer",
     "Shredder",
     "Quarterly",
-    home.root,
+    basename(home.root),
   ];
   expect(own.filter((text) => report.includes(text))).toEqual([]);
 });

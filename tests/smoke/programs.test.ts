@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { startSession } from "../desktop/support/session.ts";
 import { ScriptedServer } from "../providers/scripted/index.ts";
 import { startKeychain } from "../setup/app.ts";
-import { createHome, IS_WINDOWS_BUILD, REPOSITORY, until, type Page } from "../support/index.ts";
+import { createHome, IS_WINDOWS_BUILD, REPOSITORY, UNDER_WINE, until } from "../support/index.ts";
 
 const INVOICE = readFileSync(join(REPOSITORY, "crates/extract/tests/files/invoice.pdf"));
 
@@ -27,11 +27,9 @@ test("the service syncs, the shim answers, a worker reads an attachment, and com
   const { text } = await assistant.call<{ text: string }>("read_attachment", { email_id, filename: "請求書.pdf" });
   expect(text).toContain("Payable within 30 days");
 
-  const [{ path }] = (await assistant.call<Page<{ path: string }>>("download_attachments", { email_id })).results;
-  // Wine's drive Z: is the root.
-  const saved = process.platform === "linux" ? path.replace(/^Z:/, "").replaceAll("\\", "/") : path;
-  expect(readFileSync(saved)).toEqual(INVOICE);
-  if (IS_WINDOWS_BUILD) expect(readFileSync(`${saved}:Zone.Identifier`, "utf8")).toContain("ZoneId=3");
+  const [{ path }] = (await assistant.download({ email_id })).results;
+  expect(readFileSync(path)).toEqual(INVOICE);
+  if (IS_WINDOWS_BUILD) expect(readFileSync(`${path}:Zone.Identifier`, "utf8")).toContain("ZoneId=3");
 
   await home.json("pause");
   expect(await assistant.error("search_emails")).toContain("paused");
@@ -44,8 +42,8 @@ test("the app starts hidden and syncs", async () => {
   const home = await homeWithMail();
   // macOS finds the keychain through HOME.
   if (process.platform === "darwin") home.env.HOME = homedir();
-  if (process.platform === "linux" && !IS_WINDOWS_BUILD) {
-    await startSession(home);
+  if (process.platform === "linux") {
+    if (!UNDER_WINE) await startSession(home);
     await startKeychain(home);
   }
 

@@ -6,6 +6,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { onCleanup } from "./cleanup.ts";
 import { startedByItsAssistant } from "./stand-in.ts";
+import { pathFromPrograms } from "./system.ts";
 import { until } from "./until.ts";
 
 export type Arguments = Record<string, unknown>;
@@ -39,6 +40,10 @@ export interface Page<T = Summary> {
   results: T[];
   closest?: T[];
   coverage?: Coverage[];
+}
+
+export interface Saved extends Page<{ filename: string; path: string; content_type: string; size_bytes: number }> {
+  note?: string;
 }
 
 export interface AccountFolders {
@@ -123,6 +128,12 @@ export class Assistant {
     const { results } = await this.search(args);
     if (results.length !== 1) throw new Error(`${JSON.stringify(args)} found ${results.length} messages, not one`);
     return results[0];
+  }
+
+  /** `download_attachments`, with paths that this process can open. */
+  async download(args: Arguments): Promise<Saved> {
+    const saved = await this.call<Saved>("download_attachments", args);
+    return { ...saved, results: saved.results.map((file) => ({ ...file, path: pathFromPrograms(file.path) })) };
   }
 
   accounts(): Promise<Page<AccountFolders>> {

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { UNDER_WINE } from "./system.ts";
 
 export interface KeyPair {
   cert: string;
@@ -29,7 +30,9 @@ export function testAuthority(): KeyPair {
 /** A certificate for loopback, from the test authority or from one that nobody trusts. */
 export function serverCertificate(trust: "trusted" | "untrusted"): KeyPair {
   const issuer = trust === "trusted" ? testAuthority() : issue("Unknown CA", AUTHORITY);
-  return issue("localhost", ["basicConstraints=CA:FALSE", "extendedKeyUsage=serverAuth", LOOPBACK_NAMES], issuer);
+  const own = issue("localhost", ["basicConstraints=CA:FALSE", "extendedKeyUsage=serverAuth", LOOPBACK_NAMES], issuer);
+  // Unlike Windows, Wine accepts a certificate whose issuer it cannot find. It refuses one whose issuer comes with it.
+  return UNDER_WINE && trust === "untrusted" ? { ...own, cert: own.cert + issuer.cert } : own;
 }
 
 /** Self-signed and marked as an authority, like Proton Bridge's. */

@@ -28,4 +28,5 @@ export * from "./ports.ts";
 export * from "./program.ts";
 export * from "./sealed.ts";
 export * from "./shadow.ts";
+export * from "./system.ts";
 export * from "./until.ts";

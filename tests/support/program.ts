@@ -3,11 +3,12 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { onCleanup } from "./cleanup.ts";
+import { UNDER_WINE } from "./system.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
 
-/** Whether the programs are those for Windows: on Windows itself, or under `scripts/cross windows`. */
-export const IS_WINDOWS_BUILD = process.platform === "win32" || "POSTERN_WINDOWS_PROGRAMS" in process.env;
+/** Asks a program to end. Wine turns SIGINT into Ctrl-C, while SIGTERM would end a Windows program on the spot. */
+const PLEASE_END = UNDER_WINE ? "SIGINT" : "SIGTERM";
 
 export type ProgramName = "postern" | "postern-mcp" | "postern-desktop";
 
@@ -44,7 +45,7 @@ export class Program {
   }
 
   /** Sends the signal and waits for the end. A program that takes over ten seconds is killed. */
-  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<Outcome> {
+  async stop(signal: NodeJS.Signals = PLEASE_END): Promise<Outcome> {
     this.child.kill(signal);
     const deadline = setTimeout(() => {
       this.child.kill("SIGKILL");

@@ -2,8 +2,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { listCredentials, removeCredentials, storeCredential } from "./credential-manager.ts";
 import type { Home } from "./home.ts";
 import { programPath } from "./program.ts";
+import { UNDER_WINE } from "./system.ts";
 
 function secretTool(home: Home, args: string[], input = ""): string {
   return execFileSync("secret-tool", args, { env: home.env, encoding: "utf8", stdio: "pipe", input });
@@ -11,6 +13,7 @@ function secretTool(home: Home, args: string[], input = ""): string {
 
 /** All that the keychain holds for Postern, by name. */
 export function keychainItems(home: Home): Record<string, string> {
+  if (UNDER_WINE) return listCredentials();
   const listing = secretTool(home, ["search", "--all", "service", "Postern"]);
   const items = listing.matchAll(/^label = keyring:(.*)@Postern\nsecret = (.*)$/gm);
   return Object.fromEntries([...items].map(([, name, secret]) => [name, secret]));
@@ -18,10 +21,12 @@ export function keychainItems(home: Home): Record<string, string> {
 
 /** Stores an item as Postern would. */
 export function storeInKeychain(home: Home, name: string, secret: string): void {
+  if (UNDER_WINE) return storeCredential(name, secret);
   secretTool(home, ["store", `--label=keyring:${name}@Postern`, "service", "Postern", "username", name], secret);
 }
 
 export function removeFromKeychain(home: Home, name: string): void {
+  if (UNDER_WINE) return removeCredentials(name);
   secretTool(home, ["clear", "service", "Postern", "username", name]);
 }
 
@@ -38,5 +43,5 @@ export function isPlain(path: string): boolean {
 export function askSealed(home: Home, file: "shadow.db" | "state.db", sql: string): string[] {
   const owner = join(dirname(programPath("postern")), "examples/owner");
   const args = [join(home.dir, file), keychainItems(home)[keyItem(home)]];
-  return execFileSync(owner, args, { input: sql, encoding: "utf8" }).split("\n").slice(0, -1);
+  return execFileSync(owner, args, { env: home.env, input: sql, encoding: "utf8" }).split("\n").slice(0, -1);
 }

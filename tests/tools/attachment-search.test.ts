@@ -11,7 +11,6 @@ import { age, inShadow } from "../upgrade/ageing.ts";
 
 type Hit = Summary & { matched_attachment?: string; sign_in_secrets_withheld?: true };
 type Content = { text: string; filename: string; sign_in_secrets_withheld?: true };
-type Saved = Page<{ filename: string; path: string }> & { note?: string };
 
 const sample = (filename: string) => ({
   filename,
@@ -240,7 +239,7 @@ test.each([true, false])(
     const guess = (filename: string) => assistant.error("read_attachment", { email_id, filename });
     expect(await guess("482913.txt")).toBe(await guess("111111.txt"));
 
-    const saved = await assistant.call<Saved>("download_attachments", { email_id });
+    const saved = await assistant.download({ email_id });
     const contents = saved.results.map(({ path }) => readFileSync(path, "utf8").replaceAll("\0", ""));
     expect(JSON.stringify([saved, contents])).not.toContain("482913");
     expect(saved.results.slice(1, 4).map(({ filename }) => filename)).toEqual([
@@ -265,7 +264,7 @@ test("a secret that one attachment gives away is withheld in the rest of its mes
   const assistant = await home.connect();
   await home.sync();
   const email_id = "alice:INBOX:1";
-  const saved = await assistant.call<Saved>("download_attachments", { email_id });
+  const saved = await assistant.download({ email_id });
   const seen = [
     await assistant.call("get_email_content", { email_id }),
     await assistant.call("read_attachment", { email_id, index: 1 }),

@@ -2,7 +2,17 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { message, REPOSITORY, startDovecot, startShadow, type Page, type Shadow } from "../support/index.ts";
+import { filesUnder } from "../setup/app.ts";
+import {
+  IS_WINDOWS_BUILD,
+  message,
+  pathForPrograms,
+  REPOSITORY,
+  startDovecot,
+  startShadow,
+  tempDir,
+  type Shadow,
+} from "../support/index.ts";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const file = (filename: string) => ({
@@ -10,7 +20,6 @@ const file = (filename: string) => ({
   content: readFileSync(join(REPOSITORY, "crates/extract/tests/files", filename)),
 });
 const [DOCUMENTS, TWINS, NONE, PAGES, SIGN_IN] = [1, 2, 3, 4, 5].map((uid) => `alice:INBOX:${uid}`);
-type Saved = Page<{ filename: string; path: string; content_type: string; size_bytes: number }>;
 let shadow: Shadow;
 
 beforeAll(async () => {
@@ -98,22 +107,31 @@ test("two files of one name are told apart by index, and both are saved", async 
   const { assistant } = shadow;
   expect(await assistant.error("read_attachment", { email_id: TWINS, filename: "same.txt" })).toMatch(/give its index/);
   expect((await read({ email_id: TWINS, index: 1 })).text).toBe("two");
-  const saved = await assistant.call<Saved>("download_attachments", { email_id: TWINS, output_dir: "kept/here" });
+  const saved = await assistant.download({ email_id: TWINS, output_dir: "kept/here" });
   expect(saved.results.map(({ path }) => readFileSync(path, "utf8"))).toEqual(["one", "two"]);
   await assistant.call("download_attachments", { email_id: TWINS, output_dir: "kept/here" });
-  expect(readdirSync(join(shadow.home.dir, "attachments/kept/here"))).toHaveLength(2);
+  expect(filesUnder(join(shadow.home.dir, "attachments/kept/here"))).toHaveLength(2);
 });
 
+async function expectRefused(output_dir: string): Promise<void> {
+  const error = await shadow.assistant.error("download_attachments", { email_id: TWINS, output_dir });
+  expect(error, output_dir).toMatch(/must be inside attachment_dir/);
+}
+
 test("output_dir cannot leave attachment_dir", async () => {
-  const { assistant, home } = shadow;
-  const outside = join(home.root, "outside");
+  const outside = join(shadow.home.root, "outside");
   mkdirSync(outside);
-  mkdirSync(join(home.dir, "attachments"), { recursive: true });
-  symlinkSync(outside, join(home.dir, "attachments/link"));
-  for (const output_dir of [outside, "../../outside", "new/../../../outside", "link", "link/deeper"]) {
-    const error = await assistant.error("download_attachments", { email_id: TWINS, output_dir });
-    expect(error).toMatch(/must be inside attachment_dir/);
-  }
+  const paths = [outside, "../../outside", "new/../../../outside"];
+  if (IS_WINDOWS_BUILD) paths.push(pathForPrograms(outside), String.raw`..\..\outside`, "C:outside");
+  for (const output_dir of paths) await expectRefused(output_dir);
+  expect(readdirSync(outside)).toEqual([]);
+});
+
+test("output_dir cannot leave attachment_dir through a symbolic link", async () => {
+  const outside = tempDir("outside");
+  mkdirSync(join(shadow.home.dir, "attachments"), { recursive: true });
+  symlinkSync(outside, join(shadow.home.dir, "attachments/link"));
+  for (const output_dir of ["link", "link/deeper"]) await expectRefused(output_dir);
   expect(readdirSync(outside)).toEqual([]);
 });
 

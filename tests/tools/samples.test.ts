@@ -2,15 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import {
-  REPOSITORY,
-  startDovecot,
-  startShadow,
-  type Arguments,
-  type Page,
-  type Shadow,
-  type Summary,
-} from "../support/index.ts";
+import { REPOSITORY, startDovecot, startShadow, type Arguments, type Shadow, type Summary } from "../support/index.ts";
 
 /** The README beside each set of samples explains these. */
 interface Expected {
@@ -123,7 +115,7 @@ const CHECKS: { [Key in keyof Expected]: Check<Expected[Key]> } = {
     }
   },
   async saved_contents(contents, { id }) {
-    const saved = await shadow.assistant.call<Page<{ path: string }>>("download_attachments", { email_id: id });
+    const saved = await shadow.assistant.download({ email_id: id });
     expect(saved.results.map(({ path }) => readFileSync(path, "utf8"))).toEqual(contents);
     for (const { path } of saved.results) {
       expect(path.startsWith(join(shadow.home.dir, "attachments") + sep)).toBe(true);

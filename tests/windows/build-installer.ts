@@ -10,6 +10,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { REPOSITORY, tempDir } from "../support/index.ts";
+import { builtProgram } from "./wine.ts";
 
 interface Handlebars {
   compile(template: string, options: object): (values: object) => string;
@@ -41,7 +42,6 @@ export function buildInstaller(version: string): string {
   const folder = tempDir("installer");
   const settings = (file: string) => JSON.parse(readFileSync(join(REPOSITORY, file), "utf8"));
   const [app, { bundle }] = [settings("tauri.conf.json"), settings("packaging/bundle.json")];
-  const built = (name: string) => join(process.env.POSTERN_WINDOWS_PROGRAMS ?? "", `${name}.exe`);
   const values = {
     installer_target: "amd64-unicode",
     unicode: true,
@@ -55,8 +55,8 @@ export function buildInstaller(version: string): string {
     install_mode: bundle.windows.nsis.installMode,
     installer_hooks: join(REPOSITORY, bundle.windows.nsis.installerHooks),
     main_binary_name: app.mainBinaryName,
-    main_binary_path: built(app.mainBinaryName),
-    binaries: { [built("postern")]: "postern.exe", [built("postern-mcp")]: "postern-mcp.exe" },
+    main_binary_path: builtProgram(app.mainBinaryName),
+    binaries: { [builtProgram("postern")]: "postern.exe", [builtProgram("postern-mcp")]: "postern-mcp.exe" },
     languages: ["English"],
     language_files: ["English.nsh"],
     allow_downgrades: true,

@@ -1,14 +1,14 @@
-/** Passwords and tokens in Credential Manager. The tests in `setup/` look into gnome-keyring for the same. */
+/** Passwords and tokens in Credential Manager. */
 import { expect, test } from "vitest";
 import { form, startApp } from "../setup/app.ts";
 import { CLIENT_ID, startStandIns } from "../setup/stand-ins.ts";
-import { createHome, message, startDovecot } from "../support/index.ts";
-import { credentials } from "./wine.ts";
+import { listCredentials } from "../support/credential-manager.ts";
+import { createHome, message, pathForPrograms, startDovecot } from "../support/index.ts";
 
 /** A credential holds 2,560 bytes of UTF-16. */
 const LONGEST_CREDENTIAL = 1280;
 
-const entriesOf = (user: string) => credentials().filter((name) => name.includes(user));
+const entriesOf = (user: string) => Object.keys(listCredentials()).filter((name) => name.includes(user));
 
 test("a token that is longer than a credential survives restarts and renewals, and goes with its account", async () => {
   const user = "long-token@outlook.com";
@@ -48,7 +48,7 @@ test("a password survives a restart, and erasing removes it and every file", asy
   const app = await startApp(home);
   expect(await app.synced()).toMatchObject([{ synced: 1, fault: null }]);
   expect(entriesOf(user)).toHaveLength(1);
-  expect(await app.call("settings")).toMatchObject({ data_folder: `Z:${home.dir.replaceAll("/", "\\")}` });
+  expect(await app.call("settings")).toMatchObject({ data_folder: pathForPrograms(home.dir) });
 
   await app.call("erase");
   expect(entriesOf(user)).toEqual([]);

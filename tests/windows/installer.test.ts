@@ -1,11 +1,22 @@
 /** Installing, upgrading and uninstalling, for a user whose Postern is in Windows's own folders. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { filesUnder, form, startApp } from "../setup/app.ts";
-import { connectStdio, createHome, onCleanup, startDovecot, until, type Home, type Program } from "../support/index.ts";
+import { removeNewCredentialsAtCleanup } from "../support/credential-manager.ts";
+import {
+  connectStdio,
+  createHome,
+  keychainItems,
+  onCleanup,
+  pathInProfile,
+  startDovecot,
+  until,
+  type Home,
+  type Program,
+} from "../support/index.ts";
 import { buildInstaller } from "./build-installer.ts";
-import { credentials, environmentOf, IN_HOME, press, profileOf, reg, startIn } from "./wine.ts";
+import { environmentOf, IN_HOME, press, reg, startIn } from "./wine.ts";
 
 const WINDOWS_KEY = String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion`;
 const RUN_KEY = `${WINDOWS_KEY}\\Run`;
@@ -17,15 +28,18 @@ beforeAll(() => {
   [older, newer] = [buildInstaller("1.0.0"), buildInstaller("1.0.1")];
 });
 
+const secretsOf = ({ home }: User) => Object.values(keychainItems(home));
+
 class User {
   readonly home: Home = createHome();
   /** Where Postern is installed, as Windows and as Linux name it. */
-  readonly installed = `${profileOf(this.home)}\\AppData\\Local\\Postern`;
+  readonly installed = `${pathInProfile(this.home.root)}\\AppData\\Local\\Postern`;
   readonly folder = join(this.home.root, "AppData/Local/Postern");
 
   constructor() {
     delete this.home.env.POSTERN_HOME;
-    // All users share one registry here.
+    removeNewCredentialsAtCleanup();
+    // The next test finds the same registry.
     onCleanup(() => {
       for (const key of [RUN_KEY, UNINSTALL_KEY]) {
         reg("add", key, "/f");
@@ -60,17 +74,13 @@ class User {
       : [];
   }
 
-  /** Gives a function that lists the password and the databases' key in Credential Manager. */
-  async addMailAndAssistant(): Promise<() => string[]> {
-    const username = basename(this.home.root).toLowerCase();
-    const mailbox = await (await startDovecot()).addUser(username);
+  /** That puts three items in Credential Manager: the password, the databases' key, and the home's own item. */
+  async addMailAndAssistant(): Promise<void> {
+    const mailbox = await (await startDovecot()).addUser("mary");
     const app = await startApp(this.home);
     await app.call("save_account", form(mailbox));
     await app.call("connect", "cursor");
     await app.quit();
-    // A sealed database begins with the id of its key, which is in the names of the key and of the password.
-    const keyId = readFileSync(join(this.folder, "data/state.db")).toString("hex", 0, 16);
-    return () => credentials().filter((name) => name.includes(username) || name.includes(keyId));
   }
 }
 
@@ -131,7 +141,7 @@ test("an upgrade that is cancelled because the app is running leaves the assista
 test("uninstalling closes the app, removes even a running shim, and keeps mail and passwords", async () => {
   const user = new User();
   await user.installSilently(newer);
-  const passwords = await user.addMailAndAssistant();
+  await user.addMailAndAssistant();
   const app = await user.startInstalledApp();
   await user.startShim();
 
@@ -139,22 +149,39 @@ test("uninstalling closes the app, removes even a running shim, and keeps mail a
   await until(() => expect(user.programs()).toEqual([]));
   await until(() => app.child.exitCode !== null);
   expect(filesUnder(user.folder)).toContain("data/shadow.db");
-  expect(passwords()).toHaveLength(2);
+  expect(secretsOf(user)).toHaveLength(3);
 });
 
 test("Delete the application data leaves no mail, settings, password or entry in an assistant", async () => {
   const user = new User();
   await user.installSilently(newer);
-  const passwords = await user.addMailAndAssistant();
+  await user.addMailAndAssistant();
   const cursor = join(user.home.root, ".cursor/mcp.json");
-  expect(passwords()).toHaveLength(2);
+  expect(secretsOf(user)).toHaveLength(3);
   expect(readFileSync(cursor, "utf8")).toContain("postern");
   await user.startInstalledApp();
 
   user.start("uninstall.exe");
   for (const button of ["Delete the application data", "&Uninstall", "OK", "&Close"]) await press(button);
 
-  expect(passwords()).toEqual([]);
+  expect(secretsOf(user)).toEqual([]);
   expect(filesUnder(user.home.root).filter((file) => /postern|cursor/i.test(file))).toEqual([]);
   expect(existsSync(user.folder)).toBe(false);
+});
+
+test("if the app cannot erase everything, the uninstaller says what is left, and still removes the mail", async () => {
+  const user = new User();
+  await user.installSilently(newer);
+  await user.addMailAndAssistant();
+  const cursor = join(user.home.root, ".cursor/mcp.json");
+  writeFileSync(cursor, "{ oops");
+  const warning =
+    "Some of Postern's data could not be removed. In Credential Manager, remove what ends in .Postern, " +
+    "and take Postern out of your assistants' settings.";
+
+  user.start("uninstall.exe");
+  for (const label of ["Delete the application data", "&Uninstall", warning, "OK", "&Close"]) await press(label);
+
+  expect([existsSync(user.folder), readFileSync(cursor, "utf8")]).toEqual([false, "{ oops"]);
+  expect(secretsOf(user)).toHaveLength(3);
 });

@@ -1,5 +1,7 @@
 /** Runs before each file of tests under Wine. */
 import { X509Certificate } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { beforeEach } from "vitest";
 import { testAuthority } from "../support/certificates.ts";
 import { SKIPPED_TESTS } from "./skipped.ts";
@@ -14,10 +16,18 @@ function trust(authority: X509Certificate): void {
   reg("add", key, "/f", "/v", "Blob", "/t", "REG_BINARY", "/d", Buffer.concat([header, authority.raw]).toString("hex"));
 }
 
+/** Files that run at the same time must not share a registry, so each worker has a Windows of its own. */
+function useOwnWindows(): void {
+  const folder = join(process.env.POSTERN_WINE_FOLDER ?? "", process.env.VITEST_POOL_ID ?? "");
+  if (!existsSync(folder)) throw new Error("There are more workers than scripts/cross has started Wine for");
+  Object.assign(process.env, { WINEPREFIX: join(folder, "prefix"), POSTERN_PROGRAMS: join(folder, "programs") });
+}
+
+useOwnWindows();
 trust(new X509Certificate(testAuthority().cert));
 
 beforeEach(({ task, skip }) => {
   const isThisOne = ([file, name]: [string, string]) =>
-    task.file.name === `${file}.test.ts` && task.name.includes(name);
+    task.file.name === `${file}.test.ts` && task.fullTestName.includes(name);
   for (const { why, tests } of SKIPPED_TESTS) skip(tests.some(isThisOne), why);
 });

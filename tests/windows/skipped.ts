@@ -3,29 +3,46 @@
 export const SKIPPED_FILES = [
   // The window needs WebView2, which Wine lacks.
   "desktop/**",
+  // These are the assistants' builds for Linux, which cannot start a Windows program.
+  "assistants/real.test.ts",
 ];
 
 /** Each test is a file and a part of a name. */
 export const SKIPPED_TESTS: { why: string; tests: [string, string][] }[] = [
   {
-    why: "Wine accepts a certificate whose issuer it cannot find, which Windows refuses",
-    tests: [
-      ["config", "tls_skip_verify is off unless it is set"],
-      ["forum/faults", "unless its certificate is not trusted"],
-    ],
-  },
-  {
     why: "Wine hides Linux's symbolic links from Windows programs",
-    tests: [["tools/attachments", "output_dir cannot leave attachment_dir"]],
+    tests: [["tools/attachments", "through a symbolic link"]],
   },
   {
-    why: "The test runs on Linux, and takes the program's paths for its own. tests/smoke saves a file on Windows",
+    why: "Wine does not tell a process's command line, by which a script is known",
+    tests: [["assistants/starters", "under an interpreter its script"]],
+  },
+  {
+    why: "Wine's server opens every file, and is not bound by the rights or the mounts that the test gives the program",
+    tests: [["faults/read-only", "read-only"]],
+  },
+  {
+    why: "Credential Manager cannot be locked, and is never missing",
     tests: [
-      ["cli", "attachments saves into the folder that is named"],
-      ["config", "is an error at line"],
-      ["config", "relative paths start at the config file's folder"],
-      ["guard/grants", "saved attachments and download links go"],
-      ["tools/attachments", "two files of one name"],
+      ["sealing/keychain", "a keychain that locks later"],
+      ["sealing/keychain", "finds the keychain locked"],
+      ["sequences/failures", "with a locked keychain"],
+      ["setup/housekeeping", "without a keychain"],
     ],
+  },
+  {
+    why: "This is how the shim starts the app on Linux. windows/starting has the way of Windows",
+    tests: [
+      ["transports", "starts the app beside it"],
+      ["transports", "gives the app the desktop session"],
+    ],
+  },
+  {
+    why: "The test makes up a battery in files, which only the Linux program reads",
+    tests: [["meaning/search", "the work waits on battery"]],
+  },
+  {
+    why: "The container runs the Linux program",
+    tests: [["packaging", "the container's entry script"]],
   },
 ];

@@ -1,6 +1,6 @@
 /** Reaches into the Windows that `scripts/cross windows` has started. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { Program, until, type Home } from "../support/index.ts";
 
 /** Starts a Windows program as the user whose profile is this home. */
@@ -15,22 +15,16 @@ export function environmentOf(home: Home): Record<string, string> {
   return { ...home.env, WINEPREFIX, WINEDEBUG, WINEDLLOVERRIDES };
 }
 
-/** How Windows programs know `home.root`. */
-export function profileOf(home: Home): string {
-  return `C:\\users\\${basename(home.root)}`;
+/** The file of one of Postern's programs. */
+export function builtProgram(name: string): string {
+  return join(process.env.POSTERN_WINDOWS_PROGRAMS ?? "", `${name}.exe`);
 }
 
 export function reg(...args: string[]): string {
   return execFileSync("wine", ["reg", ...args], { encoding: "utf8", stdio: "pipe" });
 }
 
-/** The names in Credential Manager, which all homes share. Wine keeps it in the registry. */
-export function credentials(): string[] {
-  const listing = reg("query", String.raw`HKCU\Software\Wine`, "/s");
-  return [...listing.matchAll(/\\Credential Manager\\Generic: (.*?)\r?$/gm)].map((match) => match[1]);
-}
-
-/** Waits for a button or a check box to show, and presses it. */
+/** Waits for a button or a check box to show, and presses it. A plain text is only waited for. */
 export async function press(label: string): Promise<void> {
   const hasPressed = () => {
     // No pipes: if this is the first program to need Wine's desktop, that would inherit them and keep them open.

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { startApp, type App, type Overview } from "../../setup/app.ts";
 import {
   createHome,
+  SETTINGS_FOLDER,
   startNetwork,
   until,
   type Assistant,
@@ -18,7 +19,7 @@ import type { Request } from "../scene.ts";
 
 export const ASSISTANT_FILES: Record<string, string> = {
   cursor: ".cursor/mcp.json",
-  "claude-desktop": ".config/Claude/claude_desktop_config.json",
+  "claude-desktop": `${SETTINGS_FOLDER}/Claude/claude_desktop_config.json`,
 };
 
 /** What the window shows, and the settings files behind it. */
