@@ -5,6 +5,8 @@
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 /// Creates `path` and its missing parents, owner-only. Folders that exist are left as they are.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -35,12 +37,28 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()?;
     // Unlike tempfile's `persist`, std's rename can replace a file that a reader has open on Windows.
     let draft = draft.into_temp_path().keep()?;
-    fs::rename(&draft, &path).inspect_err(|_| drop(fs::remove_file(&draft)))?;
+    rename_when_free(&draft, &path).inspect_err(|_| drop(fs::remove_file(&draft)))?;
 
     // This makes the rename survive a power cut. Some file systems cannot do it, and the write has happened anyway.
     #[cfg(unix)]
     let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// Windows refuses while another program holds either file, as a virus scanner does for a moment after each write.
+fn rename_when_free(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION));
+    let deadline = Instant::now() + Duration::from_secs(2);
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if cfg!(windows) && is_held(&error) && Instant::now() < deadline => {
+                sleep(Duration::from_millis(7))
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -58,6 +76,24 @@ mod tests {
         assert!(write_private(&folder.path().join("new"), b"a folder is in the way").is_err());
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
         assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_file_that_another_program_holds_for_a_moment_is_replaced() {
+        use std::os::windows::fs::OpenOptionsExt;
+
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("settings");
+        fs::write(&file, "old").unwrap();
+        let held = OpenOptions::new().read(true).share_mode(0).open(&file).unwrap();
+        let holder = std::thread::spawn(move || {
+            sleep(Duration::from_millis(300));
+            drop(held);
+        });
+        write_private(&file, b"new").unwrap();
+        holder.join().unwrap();
+        assert_eq!(fs::read(&file).unwrap(), b"new");
     }
 
     #[cfg(unix)]
