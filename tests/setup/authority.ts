@@ -11,6 +11,8 @@ interface Request {
 export class Authority {
   /** Of each new access token, in seconds. */
   lifetime = 3600;
+  /** Microsoft gives a new refresh token at each refresh, and Google does not. */
+  replacesRefreshTokens = true;
   /** While set, the token endpoint answers with this status. */
   outage?: number;
   /** The form of each request to the token endpoint. */
@@ -36,17 +38,19 @@ export class Authority {
     return redirect;
   }
 
-  /** A code works once, and so does a refresh token. */
+  /** A code works once, and so does a refresh token that is replaced. */
   exchange(body: string): [status: number, answer: object] {
     const form = Object.fromEntries(new URLSearchParams(body));
     this.exchanges.push(form);
     if (this.outage) return [this.outage, {}];
     if (form.client_id !== CLIENT_ID) return [401, { error: "invalid_client" }];
     const user = form.grant_type === "refresh_token" ? this.#refreshTokens.get(form.refresh_token) : this.#redeem(form);
-    this.#refreshTokens.delete(form.refresh_token);
+    if (this.replacesRefreshTokens) this.#refreshTokens.delete(form.refresh_token);
     if (!user) return [400, { error: "invalid_grant", error_description: `Not valid: ${body}` }];
     const access_token = this.#issue(this.#accessTokens, user, 1100);
-    const refresh_token = this.#issue(this.#refreshTokens, user, 2000);
+    const refresh_token = this.#refreshTokens.has(form.refresh_token)
+      ? undefined
+      : this.#issue(this.#refreshTokens, user, 2000);
     return [200, { token_type: "Bearer", expires_in: this.lifetime, access_token, refresh_token }];
   }
 

@@ -1,8 +1,8 @@
 /** Signing in with OAuth, against an authorisation server on loopback and Dovecot's XOAUTH2. */
 import { connect } from "node:net";
 import { expect, test } from "vitest";
-import { createHome, isListening, LOOPBACK, message, onCleanup, until } from "../support/index.ts";
-import { startApp } from "./app.ts";
+import { createHome, isListening, LOOPBACK, message, onCleanup, startBus, until } from "../support/index.ts";
+import { startApp, startKeychain } from "./app.ts";
 import { CLIENT_ID, startStandIns } from "./stand-ins.ts";
 
 const MARY = "mary@outlook.com";
@@ -15,12 +15,14 @@ async function setUp() {
   const net = await startStandIns(home);
   const mary = await net.dovecot.addUser(MARY);
   await mary.put("INBOX", message());
+  await startBus(home);
+  const keychain = await startKeychain(home);
   const app = await startApp(home);
   const signIn = async (form: object = NEW_ACCOUNT, user = MARY) => {
     await net.browse(await app.call("begin_sign_in", form), user);
     await app.call("finish_sign_in");
   };
-  return { home, net, mary, app, signIn };
+  return { home, net, mary, keychain, app, signIn };
 }
 
 const portOf = (url: string) => Number(new URL(new URL(url).searchParams.get("redirect_uri") ?? "").port);
@@ -80,6 +82,17 @@ test("an access token that ends is renewed unnoticed, and an outage is not taken
   expect(await app.synced()).toMatchObject([{ fault: { code: "unreachable" } }]);
   net.authority.outage = undefined;
   expect(await app.synced()).toMatchObject([{ fault: null }]);
+});
+
+test("a refresh token that stays the same is read once, so a keychain that locks later stops no sync", async () => {
+  const { net, keychain, app, signIn } = await setUp();
+  Object.assign(net.authority, { replacesRefreshTokens: false, lifetime: 1 });
+  await signIn();
+  await app.synced();
+  keychain.lock();
+  const exchanges = net.authority.exchanges.length;
+  expect(await app.synced()).toMatchObject([{ fault: null }]);
+  expect(net.authority.exchanges.length).toBeGreaterThan(exchanges);
 });
 
 test("a revoked sign-in asks for a new one, which keeps the synced mail", async () => {

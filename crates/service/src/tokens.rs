@@ -1,4 +1,4 @@
-//! OAuth tokens. The refresh token is in the keychain, and the access token only in memory.
+//! OAuth tokens. The refresh token is stored in the keychain, and the access token nowhere.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -19,8 +19,16 @@ const MARGIN: Duration = Duration::from_secs(120);
 /// By keychain entry. A slot is locked while its entry is in use, since a refresh may spend the token that it reads.
 static SLOTS: Mutex<BTreeMap<String, Slot>> = Mutex::new(BTreeMap::new());
 
-/// An access token, and its end by the wall clock, which goes on while the computer sleeps.
-type Slot = Arc<tokio::sync::Mutex<Option<(Secret, SystemTime)>>>;
+type Slot = Arc<tokio::sync::Mutex<Held>>;
+
+#[derive(Default)]
+struct Held {
+    /// With its end by the wall clock, which goes on while the computer sleeps.
+    access: Option<(Secret, SystemTime)>,
+    /// What the keychain has, if the last refresh did not replace it. macOS may ask the owner at each reading. A token
+    /// that is replaced each time is read each time, so that none is spent while the keychain could not take the next.
+    unchanged: Option<Secret>,
+}
 
 /// A refresh token works only for the client that it was given to, whatever the settings name by now.
 #[derive(Serialize, Deserialize)]
@@ -32,23 +40,31 @@ struct Saved {
 
 pub(crate) async fn access(keychain: &Keychain, account: &AccountConfig, provider: OAuthProvider) -> Result<Secret> {
     let (mut slot, keychain, account) = (slot(account).lock_owned().await, keychain.clone(), account.clone());
-    if let Some((token, _)) = slot.as_ref().filter(|(_, end)| SystemTime::now() + MARGIN < *end) {
+    if let Some((token, _)) = slot.access.as_ref().filter(|(_, end)| SystemTime::now() + MARGIN < *end) {
         return Ok(token.clone());
     }
     // A task of its own, so that a new refresh token is saved even if the caller is cancelled.
     let refresh = tokio::spawn(async move {
-        let saved = keychain.get_long(&account).await?.and_then(|text| serde_json::from_str(text.expose()).ok());
-        let saved: Saved = saved.ok_or(oauth::Error::Revoked)?;
+        let stored = match slot.unchanged.take() {
+            Some(stored) => stored,
+            None => keychain.get_long(&account).await?.ok_or(oauth::Error::Revoked)?,
+        };
+        let saved: Saved = serde_json::from_str(stored.expose()).map_err(|_| oauth::Error::Revoked)?;
         let network = Network::from_environment();
         let client = Client { provider, id: saved.client_id, secret: saved.client_secret, network };
-        let granted = client.refresh(&saved.refresh_token).await.map_err(|error| match error {
-            oauth::Error::Unreachable => Problem::from(error),
-            lasting => Problem { code: Code::SignInAgain, ..lasting.into() },
-        })?;
-        if let Some(new) = granted.refresh.clone().filter(|new| *new != saved.refresh_token) {
-            save(&keychain, &account, &client, new).await?;
+        let granted = match client.refresh(&saved.refresh_token).await {
+            Ok(granted) => granted,
+            Err(error @ oauth::Error::Unreachable) => {
+                slot.unchanged = Some(stored);
+                return Err(error.into());
+            }
+            Err(lasting) => return Err(Problem { code: Code::SignInAgain, ..lasting.into() }),
+        };
+        match granted.refresh.clone().filter(|new| *new != saved.refresh_token) {
+            Some(new) => save(&keychain, &account, &client, new).await?,
+            None => slot.unchanged = Some(stored),
         }
-        Ok(slot.insert(timed(granted)).0.clone())
+        Ok(slot.access.insert(timed(granted)).0.clone())
     });
     refresh.await.map_err(|_| oauth::Error::Unreachable)?
 }
@@ -63,20 +79,20 @@ pub(crate) async fn store(
     let lasting = lasting.ok_or_else(|| oauth::Error::Failed("the provider gave no lasting access".into()))?;
     let mut slot = slot(account).lock_owned().await;
     save(keychain, account, client, lasting).await?;
-    *slot = Some(timed(granted));
+    *slot = Held { access: Some(timed(granted)), unchanged: None };
     Ok(())
 }
 
 pub(crate) async fn remove(keychain: &Keychain, account: &AccountConfig) -> Result<()> {
     let mut slot = slot(account).lock_owned().await;
-    *slot = None;
+    *slot = Held::default();
     keychain.remove(keychain::entry_name(account)).await
 }
 
 /// For an access token that the mail server has refused. If the slot is busy, a new one is on its way.
 pub(crate) fn discard_access(account: &AccountConfig) {
     if let Ok(mut slot) = slot(account).try_lock() {
-        *slot = None;
+        slot.access = None;
     }
 }
 
