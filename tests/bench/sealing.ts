@@ -1,6 +1,6 @@
 /** What encryption costs, against the same work on plain databases. */
 import { programPath, type Assistant } from "../support/index.ts";
-import { byTurns, cost, figure, heading, median, report, reportLimit } from "./measure.ts";
+import { byTurns, cost, diskBytes, figure, heading, median, report, reportLimit } from "./measure.ts";
 import { ask, SEARCHES } from "./questions.ts";
 import { firstSync, NO_KEY, WITH_KEY, type Filled, type Synced } from "./subject.ts";
 
@@ -32,6 +32,7 @@ export async function sealing(filled: Filled): Promise<void> {
     const [own, other] = await byTurns(...assistants.map((each) => () => ask(each, "search_emails", calls, 20)));
     reportCost(`Search: ${kind}`, own, other, "ms");
   }
+  reportCost("Disk", diskBytes(sealed[0].home.dir) / 1e6, diskBytes(plain[0].home.dir) / 1e6, "MB");
 
   const { home } = plain[1];
   home.writeConfig({ accounts: [filled.mailbox.account()], ...WITH_KEY });

@@ -63,3 +63,27 @@ test("an answer in the provider's Trash ends the wait, and taken out again it is
   await shadow.home.sync();
   expect(await waitingOn("me")).toContain("declined");
 });
+
+test("a result and the filter agree on which senders of filed replies are the owner", async () => {
+  const bob = await (await startDovecot()).addUser("bob@example.com");
+  const senders = {
+    account: "Bob@Example.com",
+    alias: "rob@club.example",
+    tagged: "rob+news@club.example",
+    organizer: "olga@works.example",
+    stranger: "sam@works.example",
+  };
+  await bob.createFolder("Sent", "Filed");
+  await bob.putAll("Sent", [message({ from: senders.alias }), message({ from: senders.organizer })]);
+  await bob.putAll("INBOX", [
+    ...Object.keys(senders).map((subject) => first(subject, DANIEL, senders.account)),
+    ...["One", "Two"].map((subject) => message({ subject, from: senders.organizer })),
+  ]);
+  const replies = Object.entries(senders).map(([subject, from]) => reply(subject, { from }));
+  await bob.putAll("Filed", replies);
+  const { assistant } = await startShadow(bob.account());
+
+  const shown = (await assistant.search()).results.filter((mail) => mail.is_replied).map((mail) => mail.subject);
+  expect(shown.sort()).toEqual(["account", "alias"]);
+  expect(await assistant.subjects({ is_replied: true })).toEqual(["account", "alias"]);
+});

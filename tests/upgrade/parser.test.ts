@@ -33,7 +33,9 @@ test("fetching again mends the threads that an older parser made", async () => {
   const home = createHome({ accounts: [alice.account()] });
   await home.sync();
   age(home, "parser");
-  inShadow(home, (db) => db.exec("DELETE FROM links; INSERT INTO links SELECT id, 7, 0 FROM messages"));
+  const tieAllThree = `DELETE FROM link_keys; INSERT INTO link_keys SELECT 7, id, 0 FROM messages;
+    UPDATE packed_links SET links = (SELECT unhex(group_concat(printf('%02x%012x', id, 7 << 1), '')) FROM messages)`;
+  inShadow(home, (db) => db.exec(tieAllThree));
   await home.sync();
   const assistant = await home.connect();
   expect(await assistant.call("get_thread", { email_id: "alice:INBOX:1" })).toMatchObject({ total_count: 2 });

@@ -31,7 +31,7 @@ fn queries() {
             db.query_row("SELECT count(*) FROM t(?)", [term.expression()], |row| row.get::<_, bool>(0)).unwrap()
         };
         let query = Query::parse(&text);
-        let languages = Vec::from_iter(Language::with_token("§de"));
+        let languages = Vec::from_iter(Language::named_at_end("§de"));
         let count_found = |keyword: &Keyword| keyword.terms(&languages).into_iter().filter(finds).count();
         let found = query.keywords().into_iter().all(|keyword| count_found(keyword) > 0);
         assert!(found || text.contains(['"', '＂', '“', '”', '„', ':']), "{query:?}");

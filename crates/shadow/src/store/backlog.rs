@@ -100,11 +100,19 @@ impl Shadow {
 
 /// Puts a message at a UID that has none yet. Gives it with each folder that now has it there.
 pub(super) fn fill_place(db: &Connection, mailbox: &Folder, uid: u32, message: u32) -> Result<Vec<(i64, Option<u32>)>> {
-    let sql = format!(
-        "UPDATE places SET message_id = ?3, failures = 0 WHERE {IN_MAILBOX} AND uid = ?2 AND message_id IS NULL
-         RETURNING folder_id, message_id"
-    );
-    rows(db, &sql, params![mailbox.id, uid, message], |row| row.try_into())
+    // One statement with RETURNING would make a temporary table for each message.
+    let sql = "SELECT id FROM folders CROSS JOIN places ON folder_id = id AND uid = ?2 WHERE label_of = ?1";
+    let labels: Vec<i64> = rows(db, sql, params![mailbox.id, uid], |row| row.get(0))?;
+    let mut filled = Vec::new();
+    for folder in [mailbox.id].into_iter().chain(labels) {
+        // OR FAIL needs no undo log of its own. An error ends the whole transaction in any case.
+        let sql = "UPDATE OR FAIL places SET message_id = ?, failures = 0
+                   WHERE folder_id = ? AND uid = ? AND message_id IS NULL";
+        if execute(db, sql, params![message, folder, uid])? > 0 {
+            filled.push((folder, Some(message)));
+        }
+    }
+    Ok(filled)
 }
 
 /// The batches whose mailbox has not been renumbered since they were asked for. The UIDs of the others mean nothing.

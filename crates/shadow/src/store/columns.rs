@@ -67,8 +67,8 @@ impl Column {
     pub fn scan(self, db: &Connection, set: &RoaringBitmap, mut visit: impl FnMut(u32, &[u8])) -> Result<()> {
         self.chunks(db, set, |ids, texts| {
             let (is_all_wanted, mut wanted) = (set.contains_range(ids.clone()), set.range(ids.clone()).peekable());
-            let mut start = 0;
-            for (id, end) in ids.zip(memchr::memchr_iter(0, texts).chain([texts.len()])) {
+            let (mut start, last) = (0, set.range(ids.clone()).next_back().unwrap_or(ids.start));
+            for (id, end) in (ids.start..=last).zip(memchr::memchr_iter(0, texts).chain([texts.len()])) {
                 if is_all_wanted || wanted.next_if_eq(&id).is_some() {
                     visit(id, &texts[start..end]);
                 }

@@ -33,7 +33,10 @@ impl Spans {
 
     /// Those that hold a message of `set`.
     pub fn holding(&self, set: &RoaringBitmap) -> impl Iterator<Item = &Span> {
-        self.0.iter().filter(|span| set.range(span.ids()).next().is_some())
+        let first_of_next_chunk = |id: &u32| set.range(ids_of(id / CHUNK).end..).next();
+        std::iter::successors(set.min(), first_of_next_chunk)
+            .filter_map(|id| self.0.binary_search_by_key(&(id / CHUNK), |span| span.chunk).ok())
+            .map(|index| &self.0[index])
     }
 
     /// The messages in `set` whose date is in `range`.

@@ -13,7 +13,7 @@ use rusqlite::{Connection, params};
 use super::Shadow;
 use super::backlog::{WantedPlace, fill_place, is_still_numbered};
 use super::folders::Folder;
-use super::messages::link_key;
+use super::links::link_key;
 use super::redo::message_at;
 use super::sets::Touched;
 use super::sql::{execute, row, rows};
@@ -108,7 +108,7 @@ impl Shadow {
 }
 
 fn origin_of(db: &Connection, account: &str, place: &WantedPlace, message_id: &str) -> Result<Option<Origin>> {
-    let sql = "SELECT m.id FROM links INDEXED BY links_by_key CROSS JOIN messages m ON m.id = message_id
+    let sql = "SELECT m.id FROM link_keys CROSS JOIN messages m ON m.id = message_id
                WHERE key = ? AND own AND account_id = (SELECT id FROM accounts WHERE name = ?) LIMIT 2";
     let owners: Vec<u32> = rows(db, sql, params![link_key(message_id), account], |row| row.get(0))?;
     let [message] = owners[..] else { return Ok(None) };

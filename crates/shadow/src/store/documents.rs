@@ -164,7 +164,11 @@ impl Document {
                 other.extend(["\n", line]);
             }
         }
-        with_stems([subject, body, &other].map(index_text))
+        let mut tokens = with_stems([subject, body, &other].map(index_text));
+        for column in &mut tokens {
+            column.shrink_to_fit();
+        }
+        tokens
     }
 
     pub(super) fn pack(&self) -> Result<Packed> {

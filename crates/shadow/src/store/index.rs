@@ -7,10 +7,11 @@ use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
 use super::lengths::set_lengths;
+use super::marks::Mark;
 use super::phrase_walk::{self, Hit, PhraseWalk};
-use super::sql::{execute, row, rows};
+use super::sql::{execute, row};
 use crate::bitmap;
-use crate::text::{LANGUAGE_MARK, Language, Term};
+use crate::text::{Language, Term};
 
 /// The tokens of a message's subject, of its body, and of its people and file names.
 pub(crate) type Tokens = [String; 3];
@@ -96,6 +97,7 @@ impl Index {
         let messages = Vec::from_iter(messages);
         if matches!(self, Self::Filtered) {
             set_lengths(db, &messages)?;
+            set_languages(db, &messages)?;
         }
         let sql = format!("INSERT INTO {} (rowid, subject, body, other) VALUES (?, ?, ?, ?)", self.table());
         for (id, [subject, body, other]) in messages {
@@ -114,6 +116,14 @@ impl Index {
         execute(db, "UPDATE erasures SET in_index = in_index + ?1 WHERE ?1 > 0", [removed])?;
         Ok(())
     }
+}
+
+fn set_languages(db: &Connection, messages: &[(u32, &Tokens)]) -> Result<()> {
+    let named = Vec::from_iter(messages.iter().map(|(id, [_, body, _])| (*id, Language::named_at_end(body))));
+    for language in Language::all() {
+        Mark::Language(language).set(db, named.iter().map(|&(id, own)| (id, own == Some(language))))?;
+    }
+    Ok(())
 }
 
 fn any_of(terms: &[Term]) -> String {
@@ -177,17 +187,10 @@ pub(crate) fn count_occurrences(db: &Connection, terms: &[Term], occurrences: &m
     Ok(())
 }
 
-/// The messages of each language beside English.
-pub(crate) fn messages_by_language(db: &Connection) -> Result<Vec<(Language, RoaringBitmap)>> {
-    let sql = "SELECT term, bitmap(doc) FROM word_instances WHERE term BETWEEN ?1 AND ?1 || '~' GROUP BY term";
-    let found: Vec<(String, Vec<u8>)> = rows(db, sql, [LANGUAGE_MARK.to_string()], |row| row.try_into())?;
-    let known = found.iter().filter_map(|(token, blob)| Some((Language::with_token(token)?, blob)));
-    known.map(|(language, blob)| Ok((language, bitmap::from_blob(blob)?))).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sqlite::{Format, Key};
 
     fn term(tokens: &str, prefix: bool) -> Term {
         Term { tokens: tokens.into(), prefix, language: None }
@@ -224,6 +227,42 @@ mod tests {
         assert_eq!(found(&forms, Within::Body), [2, 70_000]);
         assert_eq!(found(&[term("new roof", false), term("leak", true)], Within::Anywhere), [1, 2, 70_000]);
         assert!(found(&[term("roof new", false)], Within::Anywhere).is_empty());
+    }
+
+    #[test]
+    fn languages_are_marked_by_the_migration_and_follow_the_tokens() {
+        let (db, migrations) = (Connection::open_in_memory().unwrap(), super::super::FORMAT.migrations);
+        bitmap::register(&db).unwrap();
+        db.execute_batch(&migrations[..5].concat()).unwrap();
+        db.execute_batch("INSERT INTO words (rowid, body) VALUES (1, 'haus §de'), (2, 'house'), (3, 'dach §de')")
+            .unwrap();
+        db.execute_batch(migrations[5]).unwrap();
+        let marked =
+            |token| Vec::from_iter(Mark::Language(Language::named_at_end(token).unwrap()).messages(&db).unwrap());
+        assert_eq!((marked("§de"), marked("§fr")), (vec![1, 3], vec![]));
+
+        Index::Filtered.remove(&db, &[3]).unwrap();
+        Index::Filtered.add(&db, [(3, &["", "toit §fr", ""].map(String::from))].into_iter()).unwrap();
+        assert_eq!((marked("§de"), marked("§fr")), (vec![1], vec![3]));
+    }
+
+    #[test]
+    fn the_index_fills_its_pages_with_or_without_a_key() {
+        let body = |id: u32| String::from_iter((0..300).map(|at| format!("w{} ", id * at % 7919)));
+        let messages = Vec::from_iter((1..1000).map(|id| (id, [String::new(), body(id), String::new()])));
+        let key = Key::new([1; 16], [2; 32]);
+        for (page_size, key) in [(4096, None), (4096, Some(&key)), (8192, None), (8192, Some(&key))] {
+            let folder = tempfile::tempdir().unwrap();
+            let db = Format { page_size, ..super::super::FORMAT }.open(&folder.path().join("a.db"), key).unwrap();
+            let number = |sql| db.query_row(sql, [], |row| row.get::<_, f64>(0)).unwrap();
+            let pages_before = number("PRAGMA page_count");
+            db.execute_batch("BEGIN").unwrap();
+            Index::Filtered.add(&db, messages.iter().map(|(id, tokens)| (*id, tokens))).unwrap();
+            db.execute_batch("COMMIT").unwrap();
+            let taken = (number("PRAGMA page_count") - pages_before) * f64::from(page_size);
+            let filled = number("SELECT sum(length(block)) FROM words_data") / taken;
+            assert!(filled > 0.9, "{filled} of pages of {page_size} bytes, with a key: {}", key.is_some());
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What the heads of messages say about who wrote them, as one bitmap for each answer.
+//! What kind of mail a message is and what language it is in, as one bitmap for each answer.
 
 use postern_mail_types::Result;
 use roaring::RoaringBitmap;
@@ -6,6 +6,7 @@ use rusqlite::{Connection, params};
 
 use super::sql::{execute, row};
 use crate::bitmap;
+use crate::text::Language;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Mark {
@@ -14,16 +15,21 @@ pub(crate) enum Mark {
     AutoReply,
     /// An invitation, or an update, cancellation or answer to one.
     Scheduling,
+    /// English has none.
+    Language(Language),
 }
 
 impl Mark {
-    pub(super) const ALL: [Self; 3] = [Self::Bulk, Self::AutoReply, Self::Scheduling];
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        [Self::Bulk, Self::AutoReply, Self::Scheduling].into_iter().chain(Language::all().map(Self::Language))
+    }
 
-    fn name(self) -> &'static str {
+    fn name(self) -> String {
         match self {
-            Self::Bulk => "bulk",
-            Self::AutoReply => "auto_reply",
-            Self::Scheduling => "scheduling",
+            Self::Bulk => "bulk".into(),
+            Self::AutoReply => "auto_reply".into(),
+            Self::Scheduling => "scheduling".into(),
+            Self::Language(language) => language.token(),
         }
     }
 

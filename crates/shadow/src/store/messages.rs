@@ -10,7 +10,7 @@ use super::columns::Column;
 use super::dates::set_dates;
 use super::documents::{Document, Packed, Words, insert_documents, insert_words, replace_documents, replace_words};
 use super::index::Index;
-use super::links::set_links;
+use super::links::{link_key, set_links};
 use super::marks::Mark;
 use super::sql::{execute, row};
 use super::stages::{Stage, Stages};
@@ -90,11 +90,6 @@ impl NewMessage {
     }
 }
 
-/// A Message-ID as `links` holds it.
-pub(super) fn link_key(message_id: &str) -> i64 {
-    short_hash(&blake3::hash(message_id.as_bytes()))
-}
-
 /// An address as `senders` holds it. For a bare domain, it is what all the keys in and under that domain start with.
 pub(crate) fn sender_key(address: &str) -> String {
     let address = address.to_lowercase();
@@ -136,7 +131,6 @@ pub(super) fn insert_messages<'a>(
 pub(super) fn replace_messages(db: &Connection, stages: &Stages, messages: &[(u32, &NewMessage)]) -> Result<()> {
     for (id, new) in messages {
         execute(db, "UPDATE messages SET has_files = ? WHERE id = ?", params![new.has_files, id])?;
-        execute(db, "DELETE FROM links WHERE message_id = ?", [id])?;
         execute(db, "DELETE FROM senders WHERE message_id = ?", [id])?;
         execute(db, "DELETE FROM events WHERE message_id = ?", [id])?;
     }
@@ -155,7 +149,7 @@ pub(super) fn erase_messages(db: &Connection, ids: &[u32]) -> Result<()> {
     Index::Filtered.remove(db, ids)?;
     set_dates(db, ids.iter().map(|id| (*id, 0)))?;
     set_links(db, ids.iter().map(|id| (*id, &[][..])))?;
-    for mark in Mark::ALL {
+    for mark in Mark::all() {
         mark.set(db, ids.iter().map(|id| (*id, false)))?;
     }
     for column in Column::ALL {
@@ -178,9 +172,6 @@ fn record_versions(db: &Connection, stages: &Stages, messages: &[(u32, &NewMessa
 /// Stores what threads, filters and hidden senders go by.
 fn insert_header_fields(db: &Connection, messages: &[(u32, &NewMessage)]) -> Result<()> {
     for (id, new) in messages {
-        for (key, own) in &new.links {
-            execute(db, "INSERT OR IGNORE INTO links VALUES (?, ?, ?)", params![id, key, own])?;
-        }
         for (key, span) in &new.events {
             let sql = "INSERT INTO events VALUES (?1, ?2, ?3, ?4)
                        ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?4)";

@@ -54,9 +54,9 @@ pub(crate) use documents::{read_body, read_head};
 pub use folders::{Folder, FolderMark, FolderPlan, TrashFolder, find_folder, find_named, trash_folders};
 pub(crate) use folders::{folders_of, members};
 pub use head::{Attachment, Head};
-pub(crate) use index::{Index, Occurrences, Within, count_occurrences, messages_by_language};
+pub(crate) use index::{Index, Occurrences, Within, count_occurrences};
 pub(crate) use lengths::{Length, scan_lengths};
-pub(crate) use links::scan_links;
+pub(crate) use links::{links_with, scan_links};
 pub(crate) use located::locate;
 pub use located::{FolderContents, Located};
 pub(crate) use marks::Mark;
@@ -84,15 +84,16 @@ const FORMAT: Format = Format {
         include_str!("../../migrations/0003_shadow.sql"),
         include_str!("../../migrations/0004_shadow.sql"),
         include_str!("../../migrations/0005_shadow.sql"),
+        include_str!("../../migrations/0006_shadow.sql"),
     ],
 };
 const IDLE_READERS: usize = 4;
 const WRITER_SETTINGS: &str = "
     PRAGMA synchronous = NORMAL;    -- A power cut may lose the last batches, but cannot damage the file.
     PRAGMA recursive_triggers = ON; -- So that a place that is replaced is counted out of its folder's backlog.
-    PRAGMA cache_size = -16000;     -- In KiB. It holds a whole batch, so no page is written twice.
-    PRAGMA temp_store = MEMORY;     -- Each statement's undo log would otherwise be encrypted into a file.
-    PRAGMA wal_autocheckpoint = 8000;";
+    PRAGMA temp_store = MEMORY;     -- Each statement's undo log would otherwise be encrypted into a file.";
+/// In KiB. It holds the index's pages for a few common words, which would otherwise be decrypted for each search.
+const READER_SETTINGS: &str = "PRAGMA cache_size = -16000";
 
 /// A handle to the shadow. Its methods block.
 #[derive(Clone)]
@@ -167,6 +168,7 @@ impl Shadow {
             Some(reader) => reader,
             None => {
                 let db = connect(&self.0.path, OpenFlags::SQLITE_OPEN_READ_ONLY, self.0.key.as_ref())?;
+                db.execute_batch(READER_SETTINGS)?;
                 index::register_functions(&db)?;
                 PooledReader { db, kept: Box::new(()) }
             }
@@ -184,6 +186,7 @@ impl Shadow {
         let mut db = self.writer();
         let transact = || {
             let tx = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            fit_writer_to_file(&tx)?;
             let value = work(&tx)?;
             tx.commit()?;
             Ok(value)
@@ -204,7 +207,13 @@ impl Shadow {
     /// Frees what is kept only to make the next read or write quicker.
     pub fn rest(&self) -> Result<()> {
         lock(&self.0.readers).clear();
-        Ok(self.writer().execute_batch("PRAGMA shrink_memory")?)
+        // FTS5 keeps its table of words at the size of the largest batch, until the connection is closed.
+        let mut writer = self.writer();
+        let mut fresh = connect(&self.0.path, OpenFlags::SQLITE_OPEN_READ_WRITE, self.0.key.as_ref())?;
+        FORMAT.prepare(&mut fresh)?;
+        fresh.execute_batch(WRITER_SETTINGS)?;
+        *writer = fresh;
+        Ok(())
     }
 
     fn writer(&self) -> MutexGuard<'_, Connection> {
@@ -218,4 +227,14 @@ impl Shadow {
     pub(crate) fn stages(&self) -> &Stages {
         &self.0.stages
     }
+}
+
+/// Each batch changes pages all over the indexes, and the more of them the larger the file is. The cache should hold
+/// them, so that none is written twice. A longer log copies fewer versions of each to the file.
+fn fit_writer_to_file(db: &Connection) -> Result<()> {
+    let pages: u32 = db.pragma_query_value(None, "page_count", |row| row.get(0))?;
+    let cache_kib = (pages / 5).clamp(16_000, 36_000);
+    // SQLite takes a negative size for KiB.
+    db.pragma_update(None, "cache_size", -i64::from(cache_kib))?;
+    Ok(db.pragma_update(None, "wal_autocheckpoint", (pages / 10).max(8000))?)
 }

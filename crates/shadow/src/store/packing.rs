@@ -23,7 +23,8 @@ thread_local! {
 pub(super) fn pack(text: &str) -> Result<Vec<u8>> {
     COMPRESSOR.with_borrow_mut(|context| {
         context.set_compression_level(if text.len() < LONG_TEXT { LEVEL } else { LEVEL_OF_LONG_TEXT })?;
-        Ok(context.compress(text.as_bytes())?)
+        // zstd's buffer has room for the whole text, and whole batches of these wait in memory.
+        Ok(context.compress(text.as_bytes())?.as_slice().into())
     })
 }
 

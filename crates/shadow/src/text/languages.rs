@@ -13,7 +13,7 @@ use super::term::Term;
 use super::words::is_unspaced;
 
 /// Starts the token that names a message's language.
-pub(crate) const LANGUAGE_MARK: char = '§';
+const LANGUAGE_MARK: char = '§';
 const STEM_MARK: char = '·';
 /// How many tokens are looked at, at the start of a text and again in its middle.
 const SAMPLE: usize = 48;
@@ -112,7 +112,11 @@ impl Language {
             let (start, middle) = tokens.split_at(tokens.floor_char_boundary(tokens.len() / 2));
             let (rest_of_word, middle) = middle.split_once(' ').unwrap_or((middle, ""));
             for half in [&tokens[..start.len() + rest_of_word.len()], middle] {
-                seen.extend(half.split(' ').take(SAMPLE).filter_map(|token| Some((token, languages_told_by(token)?))));
+                seen.extend(
+                    half.split_ascii_whitespace()
+                        .take(SAMPLE)
+                        .filter_map(|token| Some((token, languages_told_by(token)?))),
+                );
             }
         }
         seen.sort_unstable();
@@ -130,8 +134,14 @@ impl Language {
         format!("{LANGUAGE_MARK}{}", self.rules().code)
     }
 
-    pub fn with_token(token: &str) -> Option<Self> {
-        (0..LANGUAGES.len()).map(Self).find(|language| language.token() == token)
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..LANGUAGES.len()).map(Self)
+    }
+
+    /// The language whose token [`with_stems`] has put at the end of a body's tokens.
+    pub fn named_at_end(tokens: &str) -> Option<Self> {
+        let code = tokens.rsplit(' ').next()?.strip_prefix(LANGUAGE_MARK)?;
+        Self::all().find(|language| language.rules().code == code)
     }
 
     pub(super) fn add_stems(self, tokens: &mut String) {

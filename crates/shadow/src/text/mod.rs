@@ -27,7 +27,7 @@ pub use addresses::{name_and_address, people_in};
 pub(crate) use conditions::{Condition, Party};
 pub(crate) use english::is_function_word;
 pub(crate) use keyword::Keyword;
-pub(crate) use languages::{LANGUAGE_MARK, Language, with_stems};
+pub(crate) use languages::{Language, with_stems};
 pub(crate) use passages::probes;
 pub(crate) use person::Person;
 pub(crate) use query::Clause;

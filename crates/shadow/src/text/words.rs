@@ -84,9 +84,41 @@ pub(super) fn is_unspaced(c: char) -> bool {
 /// its last character, so every character starts a token: 東京都 is `東京 京都 都`.
 pub(super) fn tokens(folded: &str) -> String {
     let mut out = String::with_capacity(folded.len() + 1);
-    let (mut rest, mut in_word) = (folded, false);
+    let mut rest = folded;
+    while !rest.is_empty() {
+        // Nearly all text is plain. The rest is taken with the words around it, from one space to the next.
+        let special = rest.bytes().position(|byte| !byte.is_ascii() || byte == b'+' || byte == b'#');
+        let start = special.map_or(rest.len(), |at| rest[..at].rfind(' ').unwrap_or(0));
+        let end = special.and_then(|at| Some(at + rest[at..].find(' ')?)).unwrap_or(rest.len());
+        add_plain_tokens(&rest[..start], &mut out);
+        add_tokens(&rest[start..end], &mut out);
+        rest = &rest[end..];
+    }
+    out
+}
+
+/// As [`add_tokens`], for ASCII with none of the [`SYMBOLS`].
+fn add_plain_tokens(text: &str, out: &mut String) {
+    // Every byte is written, and one that is not wanted is then overwritten. A branch would fail at each word's end.
+    let mut words = vec![0; text.len()];
+    let (mut length, mut in_word) = (0, false);
+    for byte in text.bytes() {
+        let is_letter = byte.is_ascii_alphanumeric();
+        words[length] = if is_letter { byte } else { b' ' };
+        length += usize::from(is_letter | in_word);
+        in_word = is_letter;
+    }
+    let words = str::from_utf8(words[..length].trim_ascii_end()).unwrap_or_default();
+    if !words.is_empty() && !out.is_empty() {
+        out.push(' ');
+    }
+    out.push_str(words);
+}
+
+fn add_tokens(text: &str, out: &mut String) {
+    let (mut rest, mut in_word) = (text, false);
     while let Some(c) = rest.chars().next() {
-        // Most text is ASCII, which is taken a run at a time.
+        // ASCII is taken a run at a time.
         let run = |is_word| rest.bytes().take_while(|b| b.is_ascii() && b.is_ascii_alphanumeric() == is_word).count();
         let (class, length) = match c {
             _ if c.is_ascii_alphanumeric() => (Class::Word, run(true)),
@@ -115,7 +147,6 @@ pub(super) fn tokens(folded: &str) -> String {
             (rest, in_word) = (&rest[symbol.len()..], false);
         }
     }
-    out
 }
 
 /// The one of [`SYMBOLS`] with which `text` starts. Before a letter it is punctuation, as in a link.
@@ -134,6 +165,18 @@ pub(crate) fn index_text(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_quick_way_gives_the_same_tokens() {
+        let pieces = ["a", "bc", "7", " ", " ", "\n", ".", "+", "++", "#", "é", "東", "京", "🎉", "—"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in (0..20_000).map(|turn| turn % 20) {
+            let text = String::from_iter((0..length).map(|_| pieces[random.usize(..pieces.len())]));
+            let mut expected = String::new();
+            super::add_tokens(&text, &mut expected);
+            assert_eq!(super::tokens(&text), expected, "{text:?}");
+        }
+    }
+
     #[test]
     fn folds_and_splits() {
         for (text, expected) in [

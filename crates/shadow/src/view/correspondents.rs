@@ -141,7 +141,7 @@ impl View<'_> {
                 dealings.closeness += if dated.0 >= recent { weight * WEIGHT_OF_RECENT } else { weight };
             }
         };
-        Column::Address.scan(self.db, &(mail - &owner.written), |id, address| {
+        Column::Address.scan(self.db, &(mail - &owner.mail.written), |id, address| {
             let address = str::from_utf8(address).unwrap_or_default();
             let dealings = if address.is_ascii() { found.get_mut(address) } else { found.get_mut(&fold(address)) };
             if let Some(dealings) = dealings {
@@ -149,7 +149,7 @@ impl View<'_> {
                 add(dealings, id, WEIGHT_OF_RECEIVED);
             }
         })?;
-        Column::Recipients.scan(self.db, &(mail & &owner.written), |id, header| {
+        Column::Recipients.scan(self.db, &(mail & &owner.mail.written), |id, header| {
             for address in addresses_in(header) {
                 // One message may name them in both To and Cc.
                 if let Some(dealings) = found.get_mut(address).filter(|dealings| dealings.last_sent != id) {

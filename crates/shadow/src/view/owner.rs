@@ -9,6 +9,7 @@ use roaring::RoaringBitmap;
 
 use super::View;
 use super::kept::KeptBySet;
+use super::senders::sent_from_exactly;
 use crate::store::Column;
 use crate::text::fold;
 
@@ -18,13 +19,43 @@ pub(super) struct Owner {
     /// In lower case: those of the accounts, and then the aliases, the most used first.
     addresses: Vec<String>,
     folded_addresses: HashSet<String>,
+    pub mail: OwnMail,
+    /// The answers of `View::taking_turns`, which go by who the owner is.
+    pub taking_turns: KeptBySet<RoaringBitmap>,
+}
+
+pub(super) struct OwnMail {
     /// The mail in Sent, and that from their addresses in any folder but the inbox, Junk and Trash. No draft is among it.
     pub written: RoaringBitmap,
     /// All other mail from their addresses. It may be a copy, a draft or a forgery, since anyone can put an address in
     /// From. So it counts neither as the owner's word nor as somebody else's.
     pub doubtful: RoaringBitmap,
-    /// The answers of `View::taking_turns`, which go by who the owner is.
-    pub taking_turns: KeptBySet<RoaringBitmap>,
+}
+
+/// What shows who the owner is, with what has been worked out from it so far.
+pub(super) struct Evidence {
+    /// How many messages were too old for the view that gathered this.
+    too_old_count: u64,
+    /// The addresses in the settings, in lower case.
+    known: BTreeSet<String>,
+    sent: RoaringBitmap,
+    /// The rest of the inbox.
+    arrived: RoaringBitmap,
+    /// The mail outside the inbox, Junk and Trash.
+    filed: RoaringBitmap,
+    owner: Option<Arc<Owner>>,
+    /// Whether an address is the owner's.
+    verdicts: HashMap<String, bool>,
+}
+
+impl Evidence {
+    /// Whether `address`, from which these `messages` come, is the owner's. Sent can hold other people's mail: Outlook
+    /// files a forwarded invitation there under its organizer's address. Such an address is in the inbox more often.
+    fn is_own(&self, address: &str, messages: &RoaringBitmap) -> bool {
+        let sent_count = self.sent.intersection_len(messages);
+        let is_alias = sent_count > 0 && sent_count >= self.arrived.intersection_len(messages);
+        address.contains('@') && (is_alias || self.known.contains(address))
+    }
 }
 
 impl Owner {
@@ -65,54 +96,97 @@ impl View<'_> {
         })
     }
 
+    /// Goes through the senders of all mail.
     pub(super) fn owner(&self) -> Result<Arc<Owner>> {
-        // Views of one sight differ only in how much of its oldest mail they hide.
-        let hidden_count = self.too_old.len();
-        if let Some((_, owner)) = self.sight.owner.borrow().as_ref().filter(|(count, _)| *count == hidden_count) {
-            return Ok(owner.clone());
-        }
-        let owner = Arc::new(self.work_out_owner()?);
-        self.sight.owner.replace(Some((hidden_count, owner.clone())));
-        Ok(owner)
+        self.with_evidence(|evidence| {
+            let owner = match evidence.owner.take() {
+                Some(owner) => owner,
+                None => Arc::new(self.work_out_owner(evidence)?),
+            };
+            Ok(evidence.owner.insert(owner).clone())
+        })
     }
 
-    fn work_out_owner(&self) -> Result<Owner> {
+    /// The part of [`Owner::mail`] that is among a `few` messages. It looks only at the mail of their senders.
+    pub(super) fn own_mail_among(&self, few: &RoaringBitmap) -> Result<OwnMail> {
+        let mut senders = Vec::new();
+        Column::Address
+            .scan(self.db, few, |id, address| senders.push((id, String::from_utf8_lossy(address).into())))?;
+        self.with_evidence(|evidence| {
+            let mut from_them = RoaringBitmap::new();
+            for (id, address) in senders {
+                let is_own = match evidence.verdicts.get::<String>(&address) {
+                    Some(is_own) => *is_own,
+                    None => evidence.is_own(&address, &sent_from_exactly(self.db, &address)?),
+                };
+                evidence.verdicts.insert(address, is_own);
+                if is_own {
+                    from_them.insert(id);
+                }
+            }
+            Ok(self.own_mail(evidence, few, from_them))
+        })
+    }
+
+    fn with_evidence<T>(&self, work: impl FnOnce(&mut Evidence) -> Result<T>) -> Result<T> {
+        let mut kept = self.sight.owner_evidence.borrow_mut();
+        // Views of one sight differ only in how much of its oldest mail they hide.
+        let evidence = match kept.take().filter(|evidence| evidence.too_old_count == self.too_old.len()) {
+            Some(evidence) => evidence,
+            None => self.gather_evidence()?,
+        };
+        work(kept.insert(evidence))
+    }
+
+    fn gather_evidence(&self) -> Result<Evidence> {
         let sent = self.sets(&self.folders_with(None, Role::Sent))?.members;
         let arrived = self.sets(&self.folders_with(None, Role::Inbox))?.members - &sent;
-        let known = BTreeSet::from_iter(self.sight.own_addresses(None).map(|address| address.to_lowercase()));
-        let mut candidates = HashSet::from_iter(known.iter().map(|address| address.as_bytes().to_vec()));
-        self.add_senders(&mut candidates, &sent)?;
+        Ok(Evidence {
+            too_old_count: self.too_old.len(),
+            known: self.sight.own_addresses(None).map(|address| address.to_lowercase()).collect(),
+            filed: self.sets(&self.searched_folders(None, None))?.members - &arrived,
+            sent,
+            arrived,
+            owner: None,
+            verdicts: HashMap::default(),
+        })
+    }
+
+    /// `from_them` is the part of `mail` that comes from the owner's addresses.
+    fn own_mail(&self, evidence: &Evidence, mail: &RoaringBitmap, from_them: RoaringBitmap) -> OwnMail {
+        let written = ((&evidence.sent & mail) | (&evidence.filed & &from_them)) - &self.sight.drafts;
+        OwnMail { doubtful: from_them - &written, written }
+    }
+
+    fn work_out_owner(&self, evidence: &Evidence) -> Result<Owner> {
+        let mut candidates = HashSet::from_iter(evidence.known.iter().map(|address| address.as_bytes().to_vec()));
+        self.add_senders(&mut candidates, &evidence.sent)?;
         let mut mail_from: HashMap<_, Vec<u32>> = candidates.into_iter().map(|address| (address, Vec::new())).collect();
-        Column::Address.scan(self.db, &self.sets(&self.folders(None))?.members, |id, address| {
+        let visible = self.sets(&self.folders(None))?.members;
+        Column::Address.scan(self.db, &visible, |id, address| {
             if let Some(messages) = mail_from.get_mut(address) {
                 messages.push(id);
             }
         })?;
 
         let (mut found, mut from_them) = (Vec::new(), Vec::new());
-        for (address, messages) in mail_from {
-            let address = String::from_utf8_lossy(&address).into_owned();
-            let count_in = |folder: &RoaringBitmap| messages.iter().filter(|id| folder.contains(**id)).count();
-            let (is_known, sent_count) = (known.contains(&address), count_in(&sent));
-            // Sent can hold other people's mail: Outlook files a forwarded invitation there under its organizer's
-            // address. Such an address is in the inbox more often.
-            if address.contains('@') && (is_known || sent_count >= count_in(&arrived)) {
+        for (address, ids) in mail_from {
+            let (address, messages) = (String::from_utf8_lossy(&address).into_owned(), RoaringBitmap::from_iter(&ids));
+            if evidence.is_own(&address, &messages) {
+                let (is_known, sent_count) =
+                    (evidence.known.contains(&address), evidence.sent.intersection_len(&messages));
                 found.push((!is_known, std::cmp::Reverse(sent_count), address));
-                from_them.extend(messages);
+                from_them.extend(ids);
             }
         }
         found.sort_unstable();
         from_them.sort_unstable();
-        let from_them = RoaringBitmap::from_iter(from_them);
-        let filed = self.sets(&self.searched_folders(None, None))?.members - arrived;
-        let written = (sent | (filed & &from_them)) - &self.sight.drafts;
         let addresses = Vec::from_iter(found.into_iter().map(|(.., address)| address));
         Ok(Owner {
             folded_addresses: addresses.iter().map(|address| fold(address)).collect(),
             addresses,
-            doubtful: from_them - &written,
+            mail: self.own_mail(evidence, &visible, RoaringBitmap::from_iter(from_them)),
             taking_turns: KeptBySet::new(),
-            written,
         })
     }
 }

@@ -6,6 +6,7 @@ use postern_mail_types::Result;
 use roaring::RoaringBitmap;
 
 use super::View;
+use super::owner::OwnMail;
 use super::threads::Threads;
 use crate::store::{Column, Folder, Mark};
 
@@ -23,7 +24,8 @@ impl View<'_> {
         if !known.walked.contains(message) {
             let thread = self.walk(message, &self.sets(&self.thread_folders(folders))?.members)?;
             if thread.len() > 1 {
-                known.answered |= self.answered_among(&thread, || Threads::of(self, &thread).map(Arc::new))?;
+                let own = self.own_mail_among(&thread)?;
+                known.answered |= self.answered_among(&thread, &own, || Threads::of(self, &thread).map(Arc::new))?;
             }
             known.walked |= thread;
         }
@@ -32,7 +34,7 @@ impl View<'_> {
 
     /// Those of `mail`, which is that of whole folders, that a reply of the owner's follows.
     pub(super) fn answered(&self, mail: &RoaringBitmap) -> Result<RoaringBitmap> {
-        self.answered_among(mail, || Threads::of_folders(self, mail))
+        self.answered_among(mail, &self.owner()?.mail, || Threads::of_folders(self, mail))
     }
 
     /// Other people's messages that a reply of the owner's follows. `set` holds whole threads. A draft, a forward or
@@ -40,10 +42,10 @@ impl View<'_> {
     fn answered_among(
         &self,
         set: &RoaringBitmap,
+        own: &OwnMail,
         threads_of_set: impl FnOnce() -> Result<Arc<Threads>>,
     ) -> Result<RoaringBitmap> {
-        let owner = self.owner()?;
-        let written = &owner.written & set;
+        let written = &own.written & set;
         if written.is_empty() {
             return Ok(RoaringBitmap::new());
         }
@@ -55,7 +57,7 @@ impl View<'_> {
         })?;
         let threads = threads_of_set()?;
         let last_replies = threads.last_among(&replies);
-        let theirs = set - written - &owner.doubtful - &self.sight.drafts;
+        let theirs = set - written - &own.doubtful - &self.sight.drafts;
         let answered = threads
             .among(&theirs)
             .filter(|member| last_replies[member.thread as usize].is_some_and(|reply| reply.order() > member.order()));

@@ -10,11 +10,8 @@ use rusqlite::Connection;
 
 use super::scope::Scope;
 use crate::bitmap;
-use crate::store::{Column, Folder, members, sender_key};
+use crate::store::{Column, Folder, links_with, members, scan_links, sender_key};
 use crate::text::fold;
-
-/// The messages whose From address is, or is under, the key `?1`.
-const FROM_KEY: &str = "senders.key BETWEEN ?1 AND ?1 || char(1114111)";
 
 /// `folders` are all those of the scope's accounts, visible or not.
 pub(super) fn exchanged_with_hidden_senders(
@@ -27,17 +24,12 @@ pub(super) fn exchanged_with_hidden_senders(
 
 /// What each of the scope's hidden senders hides, in their order.
 pub(super) fn hidden_by_each(db: &Connection, scope: &Scope, folders: &[Folder]) -> Result<Vec<RoaringBitmap>> {
-    // An answer may go to a Reply-To address elsewhere, so it is also known by the message that it refers to.
-    let answers_sql = format!(
-        "SELECT bitmap(answer.message_id) FROM senders
-         JOIN links asked ON asked.message_id = senders.message_id AND asked.own
-         JOIN links answer ON answer.key = asked.key AND NOT answer.own WHERE {FROM_KEY}"
-    );
     let owners = written_by_owner(db, scope, folders)?;
     let mut hidden = Vec::new();
     for sender in &scope.hidden_senders {
-        let answers = bitmap::select(db, &answers_sql, [sender_key(sender)])?;
-        hidden.push(sent_from(db, sender)? | (answers & &owners));
+        let theirs = sent_from(db, sender)?;
+        // An answer may go to a Reply-To address elsewhere, so it is also known by the message that it refers to.
+        hidden.push((referring_to(db, &theirs)? & &owners) | theirs);
     }
     let rules = by_spelling(&scope.hidden_senders);
     Column::Recipients.scan(db, &owners, |message, recipients| {
@@ -48,9 +40,24 @@ pub(super) fn hidden_by_each(db: &Connection, scope: &Scope, folders: &[Folder])
     Ok(hidden)
 }
 
+fn referring_to(db: &Connection, messages: &RoaringBitmap) -> Result<RoaringBitmap> {
+    let mut links = Vec::new();
+    scan_links(db, messages, |link| links.push(link))?;
+    let mut referring = RoaringBitmap::new();
+    for link in links.iter().filter(|link| link.is_own) {
+        referring.extend(links_with(db, link.key)?.iter().filter(|other| !other.is_own).map(|other| other.message));
+    }
+    Ok(referring)
+}
+
 fn sent_from(db: &Connection, address_or_domain: &str) -> Result<RoaringBitmap> {
-    let sql = format!("SELECT bitmap(message_id) FROM senders WHERE {FROM_KEY}");
-    bitmap::select(db, &sql, [sender_key(address_or_domain)])
+    let sql = "SELECT bitmap(message_id) FROM senders WHERE key BETWEEN ?1 AND ?1 || char(1114111)";
+    bitmap::select(db, sql, [sender_key(address_or_domain)])
+}
+
+/// Without the mail from the same address with a `+tag`.
+pub(super) fn sent_from_exactly(db: &Connection, address: &str) -> Result<RoaringBitmap> {
+    bitmap::select(db, "SELECT bitmap(message_id) FROM senders WHERE key = ?", [sender_key(address)])
 }
 
 /// The mail in Sent and Drafts, and all other mail from the owner's addresses.

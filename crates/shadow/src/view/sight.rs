@@ -2,14 +2,13 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use postern_mail_types::{Result, Role};
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
 use super::kept::KeptBySet;
-use super::owner::Owner;
+use super::owner::Evidence;
 use super::scope::{AccountScope, Scope};
 use super::senders::exchanged_with_hidden_senders;
 use super::threads::Threads;
@@ -29,8 +28,7 @@ pub(super) struct Sight {
     pub hidden: RoaringBitmap,
     /// The mail in Drafts, which is a draft in a folder of all mail too.
     pub drafts: RoaringBitmap,
-    /// The latest answer of `View::owner`, with the count of messages that were too old for that view.
-    pub owner: RefCell<Option<(u64, Arc<Owner>)>>,
+    pub owner_evidence: RefCell<Option<Evidence>>,
     /// The threads of whole folders.
     pub threads: KeptBySet<Threads>,
     pub stale: Stale,
@@ -77,7 +75,7 @@ impl Sight {
             folders: Vec::new(),
             hidden: RoaringBitmap::new(),
             drafts: RoaringBitmap::new(),
-            owner: RefCell::default(),
+            owner_evidence: RefCell::default(),
             threads: KeptBySet::new(),
             stale: stages.stale(db)?,
             spans: Spans::load(db)?,

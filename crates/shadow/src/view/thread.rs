@@ -9,7 +9,7 @@ use postern_mail_types::{Result, Role};
 use roaring::RoaringBitmap;
 
 use super::{Hits, View};
-use crate::store::{Folder, Located, rows};
+use crate::store::{Folder, Located, links_with, scan_links};
 
 impl<'a> View<'a> {
     pub fn thread(&'a self, mail: &Located) -> Result<Hits<'a>> {
@@ -28,19 +28,22 @@ impl<'a> View<'a> {
 
     /// The thread of `start`, as far as the messages in `set` tie it together.
     pub(super) fn walk(&self, start: u32, set: &RoaringBitmap) -> Result<RoaringBitmap> {
-        let mut matched = RoaringBitmap::from([start]);
-        let mut queue = vec![start];
+        let (mut thread, mut found) = (RoaringBitmap::new(), RoaringBitmap::from([start]));
         let mut followed = BTreeSet::new();
-        while let Some(message) = queue.pop() {
-            let links: Vec<(i64, bool)> =
-                rows(self.db, "SELECT key, own FROM links WHERE message_id = ?", [message], |r| r.try_into())?;
-            for (key, own) in links.into_iter().filter(|link| followed.insert(*link)) {
-                // Some mailers give all their mail one Message-ID, so sharing that alone is no tie.
-                let sql = "SELECT message_id FROM links WHERE key = ? AND NOT (own AND ?)";
-                let others: Vec<u32> = rows(self.db, sql, (key, own), |row| row.get(0))?;
-                queue.extend(others.into_iter().filter(|&other| set.contains(other) && matched.insert(other)));
+        while !found.is_empty() {
+            let mut links = Vec::new();
+            scan_links(self.db, &found, |link| links.push(link))?;
+            thread |= std::mem::take(&mut found);
+            for link in links.into_iter().filter(|link| followed.insert((link.key, link.is_own))) {
+                for other in links_with(self.db, link.key)? {
+                    // Some mailers give all their mail one Message-ID, so sharing that alone is no tie.
+                    if !(link.is_own && other.is_own) && set.contains(other.message) && !thread.contains(other.message)
+                    {
+                        found.insert(other.message);
+                    }
+                }
             }
         }
-        Ok(matched)
+        Ok(thread)
     }
 }

@@ -48,7 +48,7 @@ impl Hits<'_> {
         let turns_in_trash = threads.last_among(&*taking_turns(&thrown_away)?);
         let waiting_on = |thread: u32| {
             let last = turns[thread as usize]?;
-            if owner.written.contains(last.id) {
+            if owner.mail.written.contains(last.id) {
                 let is_answered = turns_in_trash[thread as usize].is_some_and(|answer| answer.order() > last.order());
                 (!is_answered).then_some(WaitingOn::Others)
             } else {
@@ -94,10 +94,10 @@ impl View<'_> {
     /// The messages in `set` that one person wrote to another, and that can be answered.
     fn taking_turns(&self, set: &RoaringBitmap) -> Result<RoaringBitmap> {
         let owner = self.owner()?;
-        let mut personal = set - &self.sight.drafts - &owner.doubtful;
+        let mut personal = set - &self.sight.drafts - &owner.mail.doubtful;
         personal -= Mark::Bulk.messages(self.db)? | Mark::Scheduling.messages(self.db)?;
         // Notes to self.
-        Column::Recipients.scan(self.db, &(&personal & &owner.written), |id, header| {
+        Column::Recipients.scan(self.db, &(&personal & &owner.mail.written), |id, header| {
             let mut addresses = addresses_in(header).peekable();
             if addresses.peek().is_some() && addresses.all(|address| owner.has(address)) {
                 personal.remove(id);

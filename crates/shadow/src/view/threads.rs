@@ -66,7 +66,7 @@ impl Threads {
         view.sight.threads.get_or_work_out(set, || Self::of(view, set))
     }
 
-    fn tie(&mut self, own_keys: &[(u64, u32)], references: &[(u64, u32)]) {
+    fn tie(&mut self, own_keys: &[(i64, u32)], references: &[(i64, u32)]) {
         let mut ties = HashMap::with_capacity_and_hasher(references.len() / 2, Default::default());
         for &(key, index) in references {
             let tie = ties.entry(key).or_insert(Tie { referrer: index, date: None });

@@ -6,7 +6,7 @@ use postern_mail_types::Result;
 use roaring::RoaringBitmap;
 
 use super::View;
-use crate::store::{Document, Index, Within, messages_by_language};
+use crate::store::{Document, Index, Mark, Within};
 use crate::text::{Language, Term, probes};
 
 impl View<'_> {
@@ -30,7 +30,8 @@ impl View<'_> {
     /// The languages beside English in which more than `few` of these messages are written.
     pub(super) fn languages(&self, set: &RoaringBitmap, few: u64) -> Result<Vec<Language>> {
         if self.sight.languages.get().is_none() {
-            let loaded = messages_by_language(self.db)?;
+            let load = |language| Ok((language, Mark::Language(language).messages(self.db)?));
+            let loaded = Language::all().map(load).collect::<Result<_>>()?;
             self.sight.languages.get_or_init(|| loaded);
         }
         let known = self.sight.languages.get().into_iter().flatten();
