@@ -29,6 +29,8 @@ pub use worker::run_worker_if_asked;
 pub const VERSION: u32 = 2;
 /// A larger file is not read.
 pub const MAX_FILE_BYTES: usize = 100 << 20;
+/// Plain text or HTML up to this size needs no child process.
+const SMALL_TEXT_BYTES: usize = 64 << 10;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 /// For all the archives in a file together.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
@@ -97,14 +99,14 @@ pub enum ExtractError {
 }
 
 /// Blocks until the file is read or a limit is reached. The program must call [`run_worker_if_asked`] at its start.
-/// Each call is a process of its own, so the caller limits how many run at once.
+/// Most calls start a process, so the caller limits how many run at once.
 pub fn read(file: &File) -> Result<Extracted, ExtractError> {
-    start_worker(file, None)
+    read_safely(file, None)
 }
 
 /// Like [`read`], but gives one page of a PDF or a TIFF as a picture. Pages count from 1.
 pub fn read_page(file: &File, page: u32) -> Result<Extracted, ExtractError> {
-    start_worker(file, Some(page))
+    read_safely(file, Some(page))
 }
 
 /// Whether a file with this name and type is likely to hold text, and so is worth fetching. A picture is not.
@@ -112,15 +114,18 @@ pub fn is_document(filename: &str, content_type: &str) -> bool {
     Kind::by_label(filename, content_type).is_some_and(|kind| kind != Kind::Picture)
 }
 
-fn start_worker(file: &File, page: Option<u32>) -> Result<Extracted, ExtractError> {
+fn read_safely(file: &File, page: Option<u32>) -> Result<Extracted, ExtractError> {
     if file.bytes.len() > MAX_FILE_BYTES {
         return Err(ExtractError::TooLarge);
     }
-    Kind::of(file)?;
-    worker::run(file, page)
+    match Kind::of(file)? {
+        // A message's body goes through the same parsers, and starting a process takes far longer than they do.
+        Kind::Text | Kind::Html if file.bytes.len() <= SMALL_TEXT_BYTES => unless_panic(|| read_here(file, page)),
+        _ => worker::run(file, page),
+    }
 }
 
-/// What the worker does.
+/// Reads in this process, which for most files is the worker.
 fn read_here(file: &File, page: Option<u32>) -> Result<Extracted, ExtractError> {
     match (Kind::of(file)?, page) {
         (Kind::Picture, _) => return picture::read(&file.bytes, page.unwrap_or(1)).map(Extracted::Image),
