@@ -1,7 +1,8 @@
-//! While one batch is downloaded, the one before is parsed and the one before that is stored.
+//! While one batch is downloaded, those before it are parsed and the ones before those are stored.
 
 use std::panic::catch_unwind;
 
+use futures_util::stream::{self, StreamExt};
 use postern_base::{blocking, now};
 use postern_imap::Download;
 use postern_mail_types::Result;
@@ -10,10 +11,12 @@ use tokio::sync::mpsc::{self, Sender};
 
 use super::Syncer;
 use super::derive::derive;
-use crate::threads::at_low_priority;
+use crate::threads::{PARSER_COUNT, PARSERS, STORE};
 
 /// A batch of this many messages is part of a backlog. A smaller one may be new mail that someone is waiting for.
 const BULK: usize = 50;
+/// When the store falls behind, it takes this many batches in one transaction, which costs less than one for each.
+const STORED_AT_A_TIME: usize = 3;
 
 /// Why messages are fetched.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,24 +34,33 @@ pub(super) type BatchSender = Sender<Vec<FetchedBatch>>;
 /// Returns where to send downloads, and the work of parsing and storing them. That ends once the sender is dropped.
 pub(super) fn storing(syncer: &Syncer, purpose: Purpose) -> (BatchSender, impl Future<Output = Result<()>>) {
     let (to_parser, mut downloaded): (BatchSender, _) = mpsc::channel(1);
-    let (to_store, mut parsed) = mpsc::channel(1);
+    let (to_store, mut parsed) = mpsc::channel(STORED_AT_A_TIME);
     let parse = async move {
-        while let Some(batches) = downloaded.recv().await {
+        let prepare_all = |batches: Vec<FetchedBatch>| {
             let can_wait = can_wait(&batches, purpose);
-            let prepare_all = move || Vec::from_iter(batches.into_iter().map(prepare));
-            if to_store.send(blocking(move || run(can_wait, prepare_all)).await).await.is_err() {
+            let work = || Vec::from_iter(batches.into_iter().map(prepare));
+            blocking(move || if can_wait { PARSERS.run(work) } else { work() })
+        };
+        let downloaded = stream::poll_fn(move |context| downloaded.poll_recv(context));
+        let mut prepared = downloaded.map(prepare_all).buffered(PARSER_COUNT);
+        while let Some(batches) = prepared.next().await {
+            if to_store.send(batches).await.is_err() {
                 break;
             }
         }
     };
     let store = async move {
-        while let Some(batches) = parsed.recv().await {
+        let mut waiting = Vec::new();
+        while parsed.recv_many(&mut waiting, STORED_AT_A_TIME).await > 0 {
+            let batches = Vec::from_iter(waiting.drain(..).flatten());
             let can_wait = can_wait(&batches, purpose);
             let stored = syncer.write(move |shadow| {
-                run(can_wait, || match purpose {
+                let shadow = shadow.clone();
+                let work = move || match purpose {
                     Purpose::Missing => shadow.fill(&batches),
                     Purpose::Stale => shadow.replace(&batches),
-                })
+                };
+                if can_wait { STORE.run(work) } else { work() }
             });
             stored.await?;
         }
@@ -59,10 +71,6 @@ pub(super) fn storing(syncer: &Syncer, purpose: Purpose) -> (BatchSender, impl F
 
 fn can_wait<M>(batches: &[MailboxBatch<M>], purpose: Purpose) -> bool {
     purpose == Purpose::Stale || batches.iter().map(|batch| batch.messages.len()).sum::<usize>() >= BULK
-}
-
-fn run<T: Send>(can_wait: bool, work: impl FnOnce() -> T + Send) -> T {
-    if can_wait { at_low_priority(work) } else { work() }
 }
 
 /// Parses downloads. One on which the parser fails joins the failed.
