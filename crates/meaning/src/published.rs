@@ -80,5 +80,5 @@ pub(crate) fn sha256_of(path: &Path) -> io::Result<String> {
 }
 
 pub(crate) fn in_hex(hash: digest::Context) -> String {
-    hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(hash.finish())
 }

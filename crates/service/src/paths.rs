@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use postern_base::{create_private_dir, lock};
 use postern_mail::sqlite::Header;
+use postern_mail::sqlite::with_suffix;
 use postern_mail::{Error, Shadow};
 use postern_system::real_path;
 use same_file::Handle;
@@ -119,12 +120,7 @@ impl Paths {
 }
 
 fn files_of(database: &Path) -> Vec<PathBuf> {
-    let with_suffix = |suffix| {
-        let mut name = database.as_os_str().to_owned();
-        name.push(suffix);
-        PathBuf::from(name)
-    };
-    ["", "-wal", "-shm", "-journal", ".damaged", ".sealing"].map(with_suffix).into()
+    ["", "-wal", "-shm", "-journal", ".damaged", ".sealing"].map(|suffix| with_suffix(database, suffix)).into()
 }
 
 /// One process's hold on a database.
