@@ -51,7 +51,9 @@ pub(super) fn storing(syncer: &Syncer, purpose: Purpose) -> (BatchSender, impl F
     };
     let store = async move {
         let mut waiting = Vec::new();
-        while parsed.recv_many(&mut waiting, STORED_AT_A_TIME).await > 0 {
+        // Stale mail is in no hurry, and new mail should wait for only one batch of it.
+        let most = if purpose == Purpose::Stale { 1 } else { STORED_AT_A_TIME };
+        while parsed.recv_many(&mut waiting, most).await > 0 {
             let batches = Vec::from_iter(waiting.drain(..).flatten());
             let can_wait = can_wait(&batches, purpose);
             let stored = syncer.write(move |shadow| {
