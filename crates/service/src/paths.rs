@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use postern_base::{create_private_dir, lock};
-use postern_mail::sqlite::Header;
-use postern_mail::sqlite::with_suffix;
+use postern_mail::sqlite::{Header, with_suffix};
 use postern_mail::{Error, Shadow};
 use postern_system::real_path;
 use same_file::Handle;

@@ -97,11 +97,9 @@ impl Column {
     /// Visits the chunks that hold a message of `set`.
     fn chunks(self, db: &Connection, set: &RoaringBitmap, mut visit: impl FnMut(Range<u32>, &[u8])) -> Result<()> {
         let mut statement = db.prepare_cached("SELECT texts FROM texts WHERE key = ?")?;
-        let mut next = set.min();
-        while let Some(id) = next {
-            let ids = ids_of(id / CHUNK);
-            next = set.range(ids.end..).next();
-            let mut rows = statement.query([self.key(id / CHUNK)])?;
+        for chunk in chunks_of(set) {
+            let ids = ids_of(chunk);
+            let mut rows = statement.query([self.key(chunk)])?;
             match rows.next()? {
                 Some(row) => visit(ids, row.get_ref(0)?.as_bytes().map_err(|_| Error::Damaged)?),
                 None if self.may_lack_rows() => visit(ids, &[0; CHUNK as usize - 1]),
@@ -114,6 +112,12 @@ impl Column {
 
 pub(super) fn ids_of(chunk: u32) -> Range<u32> {
     chunk * CHUNK..(chunk + 1) * CHUNK
+}
+
+/// The chunks that hold a message of `set`, in order.
+pub(super) fn chunks_of(set: &RoaringBitmap) -> impl Iterator<Item = u32> {
+    let first_of_next_chunk = |id: &u32| set.range(ids_of(id / CHUNK).end..).next();
+    std::iter::successors(set.min(), first_of_next_chunk).map(|id| id / CHUNK)
 }
 
 /// Sorts the values of messages by chunk, each with its message's position in that chunk.

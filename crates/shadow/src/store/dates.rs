@@ -11,7 +11,7 @@ use postern_mail_types::Result;
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
-use super::columns::{CHUNK, by_chunk, ids_of};
+use super::columns::{CHUNK, by_chunk, chunks_of, ids_of};
 use super::sql::{execute, row, rows};
 
 /// The span of every chunk, in the order of their ids.
@@ -33,9 +33,8 @@ impl Spans {
 
     /// Those that hold a message of `set`.
     pub fn holding(&self, set: &RoaringBitmap) -> impl Iterator<Item = &Span> {
-        let first_of_next_chunk = |id: &u32| set.range(ids_of(id / CHUNK).end..).next();
-        std::iter::successors(set.min(), first_of_next_chunk)
-            .filter_map(|id| self.0.binary_search_by_key(&(id / CHUNK), |span| span.chunk).ok())
+        chunks_of(set)
+            .filter_map(|chunk| self.0.binary_search_by_key(&chunk, |span| span.chunk).ok())
             .map(|index| &self.0[index])
     }
 

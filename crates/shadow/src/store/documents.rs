@@ -165,6 +165,7 @@ impl Document {
             }
         }
         let mut tokens = with_stems([subject, body, &other].map(index_text));
+        // Whole batches of these wait in memory.
         for column in &mut tokens {
             column.shrink_to_fit();
         }

@@ -8,7 +8,7 @@ use postern_mail_types::{Result, short_hash};
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
-use super::columns::{CHUNK, by_chunk, ids_of};
+use super::columns::{CHUNK, by_chunk, chunks_of, ids_of};
 use super::sql::{execute, row, rows};
 
 /// Among 200,000 ids, two share these 47 bits in one mailbox of 7,000.
@@ -50,17 +50,14 @@ pub(crate) fn links_with(db: &Connection, key: i64) -> Result<Vec<Link>> {
 
 /// Visits the links of the messages in `set`, in the order of the messages' ids.
 pub(crate) fn scan_links(db: &Connection, set: &RoaringBitmap, mut visit: impl FnMut(Link)) -> Result<()> {
-    let mut next = set.min();
-    while let Some(id) = next {
-        let ids = ids_of(id / CHUNK);
-        next = set.range(ids.end..).next();
+    for chunk in chunks_of(set) {
         let mut is_wanted = [false; CHUNK as usize];
-        for id in set.range(ids) {
+        for id in set.range(ids_of(chunk)) {
             is_wanted[(id % CHUNK) as usize] = true;
         }
-        for packed in load_chunk(db, id / CHUNK)?.as_chunks().0 {
+        for packed in load_chunk(db, chunk)?.as_chunks().0 {
             if is_wanted[usize::from(packed[0])] {
-                visit(Link::unpack(id / CHUNK, *packed));
+                visit(Link::unpack(chunk, *packed));
             }
         }
     }
