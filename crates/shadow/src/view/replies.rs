@@ -20,16 +20,24 @@ pub(super) struct KnownReplies {
 impl View<'_> {
     /// Whether a reply of the owner's follows this message in its thread.
     pub(super) fn has_reply(&self, folders: &[&Folder], message: u32) -> Result<bool> {
+        self.look_for_replies(folders, RoaringBitmap::from([message]))?;
+        Ok(self.replies.borrow().answered.contains(message))
+    }
+
+    /// Works out [`View::has_reply`] for all these messages at once. Those of one page often share the rows that this reads.
+    pub(super) fn look_for_replies(&self, folders: &[&Folder], messages: RoaringBitmap) -> Result<()> {
         let mut known = self.replies.borrow_mut();
-        if !known.walked.contains(message) {
-            let thread = self.walk(message, &self.sets(&self.thread_folders(folders))?.members)?;
-            if thread.len() > 1 {
-                let own = self.own_mail_among(&thread)?;
-                known.answered |= self.answered_among(&thread, &own, || Threads::of(self, &thread).map(Arc::new))?;
-            }
-            known.walked |= thread;
+        let starts = messages - &known.walked;
+        if starts.is_empty() {
+            return Ok(());
         }
-        Ok(known.answered.contains(message))
+        let threads = self.walk(&starts, &self.sets(&self.thread_folders(folders))?.members)?;
+        if !threads.is_empty() {
+            let own = self.own_mail_among(&threads)?;
+            known.answered |= self.answered_among(&threads, &own, || Threads::of(self, &threads).map(Arc::new))?;
+        }
+        known.walked |= starts | threads;
+        Ok(())
     }
 
     /// Those of `mail`, which is that of whole folders, that a reply of the owner's follows.

@@ -178,6 +178,8 @@ impl Hits<'_> {
     }
 
     pub(super) fn letters(&self, messages: impl Iterator<Item = u32>) -> Result<Vec<Letter>> {
-        messages.map(|message| self.view.letter_in(&self.folders, message)).collect()
+        let messages = Vec::from_iter(messages);
+        self.view.look_for_replies(&self.folders, RoaringBitmap::from_iter(&messages))?;
+        messages.into_iter().map(|message| self.view.letter_in(&self.folders, message)).collect()
     }
 }

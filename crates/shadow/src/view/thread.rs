@@ -15,7 +15,8 @@ impl<'a> View<'a> {
     pub fn thread(&'a self, mail: &Located) -> Result<Hits<'a>> {
         let folders = self.thread_folders(&[&mail.folder]);
         let sets = self.sets(&folders)?;
-        let matched = self.walk(mail.message, &sets.members)?;
+        let start = RoaringBitmap::from([mail.message]);
+        let matched = self.walk(&start, &sets.members)? | start;
         Ok(Hits { view: self, folders, matched, unread: sets.unread, query: None })
     }
 
@@ -26,24 +27,26 @@ impl<'a> View<'a> {
         all
     }
 
-    /// The thread of `start`, as far as the messages in `set` tie it together.
-    pub(super) fn walk(&self, start: u32, set: &RoaringBitmap) -> Result<RoaringBitmap> {
-        let (mut thread, mut found) = (RoaringBitmap::new(), RoaringBitmap::from([start]));
-        let mut followed = BTreeSet::new();
-        while !found.is_empty() {
+    /// The threads of `starts`, as far as the messages in `set` tie them together. A message that is tied to no other is
+    /// left out.
+    pub(super) fn walk(&self, starts: &RoaringBitmap, set: &RoaringBitmap) -> Result<RoaringBitmap> {
+        let (mut tied, mut walked, mut followed) = (RoaringBitmap::new(), RoaringBitmap::new(), BTreeSet::new());
+        let mut next = starts.clone();
+        while !next.is_empty() {
             let mut links = Vec::new();
-            scan_links(self.db, &found, |link| links.push(link))?;
-            thread |= std::mem::take(&mut found);
+            scan_links(self.db, &next, |link| links.push(link))?;
             for link in links.into_iter().filter(|link| followed.insert((link.key, link.is_own))) {
                 for other in links_with(self.db, link.key)? {
                     // Some mailers give all their mail one Message-ID, so sharing that alone is no tie.
-                    if !(link.is_own && other.is_own) && set.contains(other.message) && !thread.contains(other.message)
-                    {
-                        found.insert(other.message);
+                    let is_tie = other.message != link.message && !(link.is_own && other.is_own);
+                    if is_tie && set.contains(other.message) {
+                        tied.extend([link.message, other.message]);
                     }
                 }
             }
+            walked |= next;
+            next = &tied - &walked;
         }
-        Ok(thread)
+        Ok(tied)
     }
 }
