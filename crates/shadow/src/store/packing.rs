@@ -6,6 +6,7 @@ use postern_mail_types::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::CParameter;
 
 /// Far above any body. It keeps a damaged length from being believed.
 const MAX_BODY: usize = 64 << 20;
@@ -14,6 +15,8 @@ const MAX_BODY: usize = 64 << 20;
 const LONG_TEXT: usize = 16 << 10;
 const LEVEL: i32 = 3;
 const LEVEL_OF_LONG_TEXT: i32 = 2;
+/// In bytes. For long text zstd would choose 5, and miss the short words and separators that links repeat.
+const SHORTEST_MATCH: u32 = 4;
 
 thread_local! {
     static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
@@ -23,6 +26,7 @@ thread_local! {
 pub(super) fn pack(text: &str) -> Result<Vec<u8>> {
     COMPRESSOR.with_borrow_mut(|context| {
         context.set_compression_level(if text.len() < LONG_TEXT { LEVEL } else { LEVEL_OF_LONG_TEXT })?;
+        context.set_parameter(CParameter::MinMatch(SHORTEST_MATCH))?;
         // zstd's buffer has room for the whole text, and whole batches of these wait in memory.
         Ok(context.compress(text.as_bytes())?.as_slice().into())
     })
