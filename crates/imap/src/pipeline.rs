@@ -46,7 +46,8 @@ impl Connection {
     /// commands was refused. The whole has a failure if the connection broke, and its last output is then cut short.
     ///
     /// The commands of one group may be answered in any order, but the groups may not (RFC 3501, section 5.5).
-    /// Commands are sent ahead until `max_unanswered` bytes of them are waiting. With 0, they go one at a time.
+    /// Commands are sent ahead until `max_unanswered` bytes of them are waiting, and again once half of that is answered.
+    /// With 0, they go one at a time.
     pub async fn pipeline(
         &mut self,
         groups: &[Vec<ImapCommand>],
@@ -72,7 +73,9 @@ impl Connection {
             let output = &mut outputs[index];
             for left_in_group in (1..=group.len()).rev() {
                 let mut lines = Vec::new();
-                while (unanswered.is_empty() || unanswered_bytes < max_unanswered)
+                // Sending one more after each answer would cost both sides a packet for every command.
+                let has_room = unanswered_bytes <= max_unanswered / 2;
+                while (unanswered.is_empty() || has_room && unanswered_bytes < max_unanswered)
                     && let Some((name, arguments)) = unsent.next()
                 {
                     let tag = self.next_tag();
