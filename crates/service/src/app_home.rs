@@ -16,17 +16,19 @@ pub(crate) fn is_run_by_app(state: &State) -> Result<bool> {
 
 /// The app makes a home its own by starting on it. Gives whether the home is the app's.
 pub(crate) fn claim(mode: Mode, state: &State, seal: &Seal) -> Result<bool> {
-    if (mode == Mode::Desktop || seal.is_the_apps()) && !is_run_by_app(state)? {
+    let was_marked = is_run_by_app(state)?;
+    let is_the_apps = was_marked || mode == Mode::Desktop || seal.is_the_apps();
+    if is_the_apps && !was_marked {
         state.set_setting(MARK, true)?;
     }
-    match (mode, is_run_by_app(state)?) {
-        (Mode::Headless, true) => Err(Problem::new(
+    if is_the_apps && mode == Mode::Headless {
+        return Err(Problem::new(
             Code::NotAllowed,
             "The Postern app runs this home, so `postern serve` cannot. Open the app, and connect assistants there. \
              To serve without a screen, set POSTERN_HOME to a new folder and give it a config.yaml of its own.",
-        )),
-        (_, is_marked) => Ok(is_marked),
+        ));
     }
+    Ok(is_the_apps)
 }
 
 /// The settings that a process on the app's home goes by, where `written` is what the file says. Also what the owner
