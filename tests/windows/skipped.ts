@@ -28,6 +28,7 @@ export const SKIPPED_TESTS: { why: string; tests: [string, string][] }[] = [
       ["sealing/keychain", "finds the keychain locked"],
       ["sequences/failures", "with a locked keychain"],
       ["setup/housekeeping", "without a keychain"],
+      ["setup/oauth", "a keychain that locks later"],
     ],
   },
   {
