@@ -6,16 +6,13 @@ use postern_imap::{Download, Order, Partial, WHOLE_UP_TO};
 use postern_mail_types::{Error, Result};
 use postern_shadow::{Folder, MailboxBatch, Tried, WantedPlace};
 
+use super::batches::{self, BATCH_BYTES, BATCH_MESSAGES, batch_length, weight};
 use super::link::{Link, split};
 use super::store::{BatchSender, FetchedBatch, Purpose, storing};
 use super::{Depth, Ended, Syncer};
 
 /// How many of the newest messages are picked at a time, across all folders.
 const ROUND: u32 = 20_000;
-const BATCH_MESSAGES: u32 = 1000;
-const BATCH_BYTES: u64 = 4 << 20;
-/// What the text of a large message is taken to weigh, until its structure is known.
-const LARGE_TEXT: u32 = 32 << 10;
 /// From this many bytes on, a download repays the round trip that starts compression.
 const COMPRESS_FROM: u64 = 100 << 10;
 /// A full pass gives messages that failed before another try. It stops when this many have failed again.
@@ -163,7 +160,8 @@ impl<'a> Fetcher<'a> {
             self.link.reader.compress().await?;
         }
         let (to_store, storing) = storing(self.syncer, self.purpose);
-        let (fetched, stored) = tokio::join!(self.download(mailboxes, wanted.into(), urgent, to_store), storing);
+        let (fetched, stored) =
+            tokio::join!(self.download(mailboxes, batches::queue(wanted), urgent, to_store), storing);
         stored.and(fetched).and(self.allowance().await.map(drop))
     }
 
@@ -314,40 +312,4 @@ fn sort_out(mailbox: &Folder, places: &[WantedPlace], downloads: Vec<Download>) 
     };
     let messages = downloads.into_iter().filter_map(filled).collect();
     (MailboxBatch { mailbox: mailbox.clone(), messages, failed: Vec::new() }, missing.into_values().collect())
-}
-
-/// The bytes that fetching it is expected to take, with the IMAP reply around it, which a provider's cap counts too.
-fn weight(place: &WantedPlace) -> u64 {
-    u64::from(if place.size > WHOLE_UP_TO { LARGE_TEXT } else { place.size }) + 100
-}
-
-/// How many of the next messages go in one batch.
-fn batch_length(queue: &VecDeque<WantedPlace>, most: usize, budget: u64) -> usize {
-    let mut bytes = 0;
-    let fits = |place: &&WantedPlace| {
-        bytes += weight(place);
-        bytes <= budget
-    };
-    queue.iter().take(most).take_while(fits).count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn batches_are_bounded() {
-        let length = |sizes: &[u32], most, budget| {
-            let queue = sizes
-                .iter()
-                .map(|&size| WantedPlace { mailbox_id: 1, uid: 1, size, arrived: 0, known_date: None })
-                .collect();
-            batch_length(&queue, most, budget)
-        };
-        assert_eq!(length(&[10; 9], 5, BATCH_BYTES), 5);
-        assert_eq!(length(&[200_000; 99], 99, BATCH_BYTES), 20);
-        assert_eq!(length(&[9_000_000; 999], 999, BATCH_BYTES), 127);
-        assert_eq!(length(&[900, 900], 99, 1500), 1);
-        assert_eq!(length(&[9_000_000], 99, 1500), 0);
-    }
 }

@@ -5,6 +5,7 @@
 //! next one goes on from there.
 
 mod attachments;
+mod batches;
 mod choosing;
 mod derive;
 mod fetch;

@@ -21,7 +21,7 @@ impl Generations for AccountGenerations {
         let values = (hash(&folder.account, &folder.name), hash(&self.identity, numbering), renumbered);
         let mut db = lock(&self.state.db);
         let tx = db.transaction()?;
-        let generation = tx.query_row(sql, values, |row| row.get(0))?;
+        let generation = tx.prepare_cached(sql)?.query_row(values, |row| row.get(0))?;
         tx.commit()?;
         Ok(generation)
     }
