@@ -10,7 +10,7 @@ import { CLIENTS, ownersView, releasedAnswers, unpackOldHome } from "./old-home.
 import { addOldMailboxes, CODE, LINK, LINK_CODE, oldConfig, TRASH, TRASHED, WAITING } from "./old-mail.ts";
 
 /** The current format of each database. */
-const FORMATS: Record<string, number> = { "shadow.db": 5, "state.db": 3 };
+const FORMATS: Record<string, number> = { "shadow.db": 6, "state.db": 3 };
 
 /** The old home, and its server as it was then. The server is stopped. */
 async function start() {
