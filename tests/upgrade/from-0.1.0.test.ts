@@ -4,13 +4,24 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
 import { startHub } from "../forum/hub/index.ts";
-import { connectHttp, createHome, isPlain, Program, programPath, startDovecot, type Home } from "../support/index.ts";
+import {
+  connectHttp,
+  createHome,
+  isPlain,
+  Program,
+  programPath,
+  REPOSITORY,
+  startDovecot,
+  type Home,
+} from "../support/index.ts";
 import { expectSameAnswers, updating } from "./answers.ts";
 import { CLIENTS, ownersView, releasedAnswers, unpackOldHome } from "./old-home.ts";
 import { addOldMailboxes, CODE, LINK, LINK_CODE, oldConfig, TRASH, TRASHED, WAITING } from "./old-mail.ts";
 
+const migrationsOf = (crate: string) => readdirSync(join(REPOSITORY, "crates", crate, "migrations")).length;
+
 /** The current format of each database. */
-const FORMATS: Record<string, number> = { "shadow.db": 6, "state.db": 3 };
+const FORMATS: Record<string, number> = { "shadow.db": migrationsOf("shadow"), "state.db": migrationsOf("service") };
 
 /** The old home, and its server as it was then. The server is stopped. */
 async function start() {
