@@ -156,12 +156,14 @@ impl<'a> Fetcher<'a> {
     }
 
     pub async fn fetch(&mut self, mailboxes: &Mailboxes, wanted: Vec<WantedPlace>, urgent: Urgent<'_>) -> Result<()> {
-        if wanted.iter().map(weight).sum::<u64>() >= COMPRESS_FROM {
+        let bytes: u64 = wanted.iter().map(weight).sum();
+        if bytes >= COMPRESS_FROM {
             self.link.reader.compress().await?;
         }
+        // Where the daily cap will cut the download short, what comes must be the newest.
+        let queue = if bytes > self.allowance().await? { wanted.into() } else { batches::queue(wanted) };
         let (to_store, storing) = storing(self.syncer, self.purpose);
-        let (fetched, stored) =
-            tokio::join!(self.download(mailboxes, batches::queue(wanted), urgent, to_store), storing);
+        let (fetched, stored) = tokio::join!(self.download(mailboxes, queue, urgent, to_store), storing);
         stored.and(fetched).and(self.allowance().await.map(drop))
     }
 
