@@ -43,8 +43,11 @@ impl AccountFacts {
 
     /// What is wrong with single folders among `folders`, in one sentence.
     pub fn folder_trouble(&self, folders: &[&Folder]) -> Option<String> {
-        let faulty =
-            folders.iter().find_map(|f| Some(format!("Folder {} could not be read: {}.", f.name, f.fault.as_ref()?)));
+        let faulty = folders.iter().find_map(|folder| {
+            // A server's own words may end in a full stop.
+            let fault = folder.fault.as_ref()?.trim_end_matches('.');
+            Some(format!("Folder {} could not be read: {fault}.", folder.name))
+        });
         let missing = || {
             format!(
                 "The server has no folder {}, which the settings name. It may have been renamed.",
