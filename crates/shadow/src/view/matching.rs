@@ -16,6 +16,8 @@ const KEYWORDS_AT_A_TIME: usize = 4;
 pub(super) struct Searched<'a> {
     pub view: &'a View<'a>,
     pub folders: &'a [&'a Folder],
+    /// Those of `folders` whose mail is shown. That of the others is only counted.
+    pub shown: &'a [&'a Folder],
     pub sets: &'a FolderSets,
 }
 
@@ -68,15 +70,26 @@ impl Searched<'_> {
             Condition::HasAttachments => set & &self.sets.with_files,
             Condition::Unread => set & &self.sets.unread,
             Condition::Read => set - &self.sets.unread,
-            Condition::Replied => {
-                let threads = view.sets(&view.thread_folders(self.folders))?.members;
-                set & (view.answered(&threads)? | &self.sets.replied)
-            }
+            Condition::Replied => (self.answered(&set)? | &self.sets.replied) & set,
             Condition::Flagged => set & self.flagged()?,
             Condition::Arrived(from) => set & self.arrived(*from)?,
             Condition::Bulk => set & Mark::Bulk.messages(view.db)?,
             Condition::Draft => set & &view.sight.drafts,
         })
+    }
+
+    /// The messages in `set` that a reply of the owner's follows. A thread goes through Trash and Junk only for mail that
+    /// is there, as it does in each result's `is_replied`.
+    fn answered(&self, set: &RoaringBitmap) -> Result<RoaringBitmap> {
+        let (view, mut answered) = (self.view, RoaringBitmap::new());
+        let shown = set & view.sets(self.shown)?.members;
+        let counted = set - &shown;
+        for (part, folders) in [(shown, self.shown), (counted, self.folders)] {
+            if !part.is_empty() {
+                answered |= part & view.answered(&view.sets(&view.thread_folders(folders))?.members)?;
+            }
+        }
+        Ok(answered)
     }
 
     /// The messages of which a copy in these folders reached the server at or after `from`.

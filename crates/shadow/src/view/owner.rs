@@ -48,16 +48,6 @@ pub(super) struct Evidence {
     verdicts: HashMap<String, bool>,
 }
 
-impl Evidence {
-    /// Whether `address`, from which these `messages` come, is the owner's. Sent can hold other people's mail: Outlook
-    /// files a forwarded invitation there under its organizer's address. Such an address is in the inbox more often.
-    fn is_own(&self, address: &str, messages: &RoaringBitmap) -> bool {
-        let sent_count = self.sent.intersection_len(messages);
-        let is_alias = sent_count > 0 && sent_count >= self.arrived.intersection_len(messages);
-        address.contains('@') && (is_alias || self.known.contains(address))
-    }
-}
-
 impl Owner {
     pub fn has(&self, folded_address: &str) -> bool {
         self.folded_addresses.contains(folded_address)
@@ -111,21 +101,46 @@ impl View<'_> {
     pub(super) fn own_mail_among(&self, few: &RoaringBitmap) -> Result<OwnMail> {
         let mut senders = Vec::new();
         Column::Address
-            .scan(self.db, few, |id, address| senders.push((id, String::from_utf8_lossy(address).into())))?;
+            .scan(self.db, few, |id, address| senders.push((id, String::from_utf8_lossy(address).into_owned())))?;
         self.with_evidence(|evidence| {
             let mut from_them = RoaringBitmap::new();
             for (id, address) in senders {
-                let is_own = match evidence.verdicts.get::<String>(&address) {
-                    Some(is_own) => *is_own,
-                    None => evidence.is_own(&address, &sent_from_exactly(self.db, &address)?),
-                };
-                evidence.verdicts.insert(address, is_own);
-                if is_own {
+                if self.is_own(evidence, &address)? {
                     from_them.insert(id);
                 }
             }
             Ok(self.own_mail(evidence, few, from_them))
         })
+    }
+
+    /// Whether an address, in lower case, is the owner's.
+    fn is_own(&self, evidence: &mut Evidence, address: &str) -> Result<bool> {
+        if let Some(is_own) = evidence.verdicts.get(address) {
+            return Ok(*is_own);
+        }
+        let is_own = address.contains('@') && (evidence.known.contains(address) || self.is_alias(evidence, address)?);
+        evidence.verdicts.insert(address.into(), is_own);
+        Ok(is_own)
+    }
+
+    /// Sent can hold other people's mail: Outlook files a forwarded invitation there under its organizer's address. Such an
+    /// address is in the inbox more often.
+    fn is_alias(&self, evidence: &Evidence, address: &str) -> Result<bool> {
+        let messages = sent_from_exactly(self.db, address)?;
+        let sent = &messages & &evidence.sent;
+        if sent.len() < messages.intersection_len(&evidence.arrived) {
+            return Ok(false);
+        }
+        // These also name it as a second author, or in another spelling. It must have come first in at least one.
+        for id in sent {
+            let mut is_first = false;
+            Column::Address
+                .scan(self.db, &RoaringBitmap::from([id]), |_, first| is_first = first == address.as_bytes())?;
+            if is_first {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn with_evidence<T>(&self, work: impl FnOnce(&mut Evidence) -> Result<T>) -> Result<T> {
@@ -158,7 +173,7 @@ impl View<'_> {
         OwnMail { doubtful: from_them - &written, written }
     }
 
-    fn work_out_owner(&self, evidence: &Evidence) -> Result<Owner> {
+    fn work_out_owner(&self, evidence: &mut Evidence) -> Result<Owner> {
         let mut candidates = HashSet::from_iter(evidence.known.iter().map(|address| address.as_bytes().to_vec()));
         self.add_senders(&mut candidates, &evidence.sent)?;
         let mut mail_from: HashMap<_, Vec<u32>> = candidates.into_iter().map(|address| (address, Vec::new())).collect();
@@ -172,7 +187,7 @@ impl View<'_> {
         let (mut found, mut from_them) = (Vec::new(), Vec::new());
         for (address, ids) in mail_from {
             let (address, messages) = (String::from_utf8_lossy(&address).into_owned(), RoaringBitmap::from_iter(&ids));
-            if evidence.is_own(&address, &messages) {
+            if self.is_own(evidence, &address)? {
                 let (is_known, sent_count) =
                     (evidence.known.contains(&address), evidence.sent.intersection_len(&messages));
                 found.push((!is_known, std::cmp::Reverse(sent_count), address));

@@ -5,7 +5,7 @@ use roaring::RoaringBitmap;
 
 use super::matching::Searched;
 use super::{Letter, View};
-use crate::store::{Column, Folder, FolderSets, Within};
+use crate::store::{Column, Folder, Within};
 use crate::text::{Clause, Condition, Party, Query};
 
 /// Every part that is set must hold.
@@ -101,7 +101,8 @@ impl<'a> View<'a> {
     /// `folders` come from [`View::searched_folders`].
     pub fn search(&'a self, folders: Vec<&'a Folder>, filter: &Filter) -> Result<Hits<'a>> {
         let sets = self.sets(&folders)?;
-        let matched = self.matching(&folders, &sets, filter)?;
+        let matched =
+            self.matching(&Searched { view: self, folders: &folders, shown: &folders, sets: &sets }, filter)?;
         let query = filter.query.clone().filter(|query| !query.keywords().is_empty());
         Ok(Hits { view: self, folders, matched, unread: sets.unread, query })
     }
@@ -120,16 +121,16 @@ impl<'a> View<'a> {
         };
         let (trash, junk) = (add_folders_with(Role::Trash)?, add_folders_with(Role::Junk)?);
         // The index gives all of a word's hits at once, so one search costs less than three.
-        let matched = self.matching(&self.folders(account), &sets, filter)?;
+        let all = self.folders(account);
+        let matched = self.matching(&Searched { view: self, folders: &all, shown: &folders, sets: &sets }, filter)?;
         let discarded =
             Discarded { in_trash: trash.intersection_len(&matched), in_junk: junk.intersection_len(&matched) };
         let query = filter.query.clone().filter(|query| !query.keywords().is_empty());
         Ok((Hits { view: self, folders, matched: matched & kept, unread: sets.unread, query }, discarded))
     }
 
-    fn matching(&self, folders: &[&Folder], sets: &FolderSets, filter: &Filter) -> Result<RoaringBitmap> {
-        let searched = Searched { view: self, folders, sets };
-        let mut matched = sets.members.clone();
+    fn matching(&self, searched: &Searched<'_>, filter: &Filter) -> Result<RoaringBitmap> {
+        let mut matched = searched.sets.members.clone();
         for (query, within) in [(&filter.query, Within::Anywhere), (&filter.body, Within::Body)] {
             match query.as_ref().map(|query| &query.clause) {
                 Some(Some(clause)) => matched = searched.matching(matched, clause, within)?,

@@ -32,8 +32,9 @@ struct Tie {
 
 impl Member {
     /// Greater for a message that comes later in its thread.
-    pub fn order(&self) -> (i64, u32, u32) {
-        (self.written_at, self.references, self.id)
+    pub fn order(&self) -> (i64, u32, i64, u32) {
+        // Ids follow the order of download, so they decide only when nothing else does.
+        (self.written_at, self.references, self.date, self.id)
     }
 }
 
