@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tauri::{
     AppHandle, Emitter, Manager, Url, Webview, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent,
@@ -18,6 +18,8 @@ use crate::{system, tray};
 const LABEL: &str = "main";
 /// How long a window manager is given to raise the window.
 const TIME_TO_RAISE: Duration = Duration::from_millis(500);
+/// How much longer a busy one is waited for. Under Wayland none ever says that the window is on top.
+const PATIENCE: Duration = Duration::from_millis(2500);
 
 #[derive(PartialEq)]
 enum Keyboard {
@@ -39,7 +41,7 @@ pub fn open(app: &AppHandle, screen: Option<&'static str>) {
         let _opening = postern_base::lock(&OPENING);
         let opened = match app.get_webview_window(LABEL) {
             Some(window) => raise(&window, screen),
-            None => create(&app, screen, Keyboard::Take),
+            None => create(&app, screen, Keyboard::Take).map(drop),
         };
         if let Err(error) = opened {
             tracing::error!("cannot open the window: {error}");
@@ -53,8 +55,9 @@ pub fn reveal(app: &AppHandle) {
     std::thread::spawn(move || {
         let _opening = postern_base::lock(&OPENING);
         let revealed = match app.get_webview_window(LABEL) {
+            Some(window) if matches!(window.is_focused(), Ok(true)) => Ok(()),
             Some(window) => raise_without_keyboard(&window),
-            None => create(&app, None, Keyboard::Leave),
+            None => create(&app, None, Keyboard::Leave).and_then(|window| raise_without_keyboard(&window)),
         };
         if let Err(error) = revealed {
             tracing::error!("cannot show the window: {error}");
@@ -148,16 +151,19 @@ fn raise(window: &WebviewWindow, screen: Option<&str>) -> tauri::Result<()> {
 
 /// No system has a call for this. So for a moment the window is on top of all others, and refuses the keyboard.
 fn raise_without_keyboard(window: &WebviewWindow) -> tauri::Result<()> {
-    if window.is_focused()? {
-        return Ok(());
-    }
     window.set_focusable(false)?;
     let raised = window.unminimize().and_then(|()| window.set_always_on_top(true));
     std::thread::sleep(TIME_TO_RAISE);
-    raised.and(window.set_always_on_top(false)).and(window.set_focusable(true))
+    // A window manager takes requests in order. Until it has reached the last, it may yet give the window the keyboard.
+    let deadline = Instant::now() + PATIENCE;
+    while matches!(window.is_always_on_top(), Ok(false)) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    raised.and(system::leave_in_front(window)).and(window.set_focusable(true))
 }
 
-fn create(app: &AppHandle, screen: Option<&str>, keyboard: Keyboard) -> tauri::Result<()> {
+/// With [`Keyboard::Leave`], the window refuses the keyboard until [`raise_without_keyboard`] has ended.
+fn create(app: &AppHandle, screen: Option<&str>, keyboard: Keyboard) -> tauri::Result<WebviewWindow> {
     let page = format!("index.html?locale={}#{}", *LOCALE, screen.unwrap_or_default());
     let files = files(app);
     // Left to Tauri, this could make the home itself, readable by everyone.
@@ -168,12 +174,14 @@ fn create(app: &AppHandle, screen: Option<&str>, keyboard: Keyboard) -> tauri::R
         .min_inner_size(720.0, 520.0)
         .center()
         .focused(keyboard == Keyboard::Take)
+        .focusable(keyboard == Keyboard::Take)
         .prevent_overflow()
         .general_autofill_enabled(false)
         .data_directory(files)
         .on_navigation(is_our_page)
         .build()?;
-    system::note_window_opened(&window, keyboard == Keyboard::Take)
+    system::note_window_opened(&window, keyboard == Keyboard::Take)?;
+    Ok(window)
 }
 
 /// A link or a file dropped on the window must not replace the app.

@@ -111,11 +111,11 @@ test("a shown message is plain text, leaves the focus where it was, and cannot c
   expect(JSON.stringify(more)).toContain("Try again in");
 });
 
-test("under a window manager, the window comes to the front and the keyboard stays with another program", async () => {
+test("under a slow window manager, the window comes to the front and the keyboard stays with another program", async () => {
   const { session, helper } = await open();
   const xdotool = async (...args: string[]) => (await session.start("xdotool", ...args).finished).stdout.trim();
   const postern = await session.window();
-  session.start("openbox");
+  const manager = session.start("openbox").child;
   await until(async () => /^\d+$/.test(await xdotool("get_desktop")));
   session.start(PYTHON, "-c", EDITOR);
   const editor = await session.window("Editor");
@@ -126,11 +126,19 @@ test("under a window manager, the window comes to the front and the keyboard sta
   const expectShown = async () => {
     await xdotool("windowactivate", "--sync", editor);
     await until(async () => expect(await inFront()).toBe(editor));
+    manager.kill("SIGSTOP");
     await helper.call("show_email", { email_id: FAIR });
+    await setTimeout(1000);
+    manager.kill("SIGCONT");
     await until(async () => expect(await inFront()).toBe(await session.window()));
-    // The window refuses the keyboard for half a second, and must not take it afterwards.
+    // The window refuses the keyboard while it is raised, and must not take it afterwards.
     await setTimeout(1500);
     expect(await xdotool("getactivewindow")).toBe(editor);
+    await until(async () => {
+      const { stdout } = await session.start("xprop", "-id", await session.window(), "_NET_WM_STATE").finished;
+      expect(stdout).not.toContain("ABOVE");
+      expect(await inFront()).toBe(await session.window());
+    });
   };
 
   await expectShown();

@@ -14,6 +14,27 @@ pub fn note_window_opened(_window: &WebviewWindow, _takes_keyboard: bool) -> tau
     Ok(())
 }
 
+/// Ends "always on top". Openbox then puts a window behind the one that has the keyboard, so it is raised once more.
+#[cfg(target_os = "linux")]
+pub fn leave_in_front(window: &WebviewWindow) -> tauri::Result<()> {
+    use gtk::prelude::{GtkWindowExt, WidgetExt};
+
+    let window = window.clone();
+    window.clone().run_on_main_thread(move || {
+        // The owner may have closed it meanwhile.
+        let Ok(frame) = window.gtk_window() else { return };
+        frame.set_keep_above(false);
+        if let Some(surface) = frame.window() {
+            surface.raise();
+        }
+    })
+}
+
+#[cfg(windows)]
+pub fn leave_in_front(window: &WebviewWindow) -> tauri::Result<()> {
+    window.set_always_on_top(false)
+}
+
 pub fn note_window_gone(_app: &AppHandle) {}
 
 pub fn asks_for_window(_event: &RunEvent) -> bool {

@@ -21,6 +21,10 @@ pub fn note_window_opened(window: &WebviewWindow, takes_keyboard: bool) -> tauri
     if takes_keyboard { window.set_focus() } else { Ok(()) }
 }
 
+pub fn leave_in_front(window: &WebviewWindow) -> tauri::Result<()> {
+    window.set_always_on_top(false)
+}
+
 pub fn note_window_gone(app: &AppHandle) {
     if let Err(error) = app.set_activation_policy(ActivationPolicy::Accessory) {
         tracing::warn!("cannot leave the Dock: {error}");
