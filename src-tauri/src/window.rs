@@ -55,7 +55,8 @@ pub fn reveal(app: &AppHandle) {
     std::thread::spawn(move || {
         let _opening = postern_base::lock(&OPENING);
         let revealed = match app.get_webview_window(LABEL) {
-            Some(window) if matches!(window.is_focused(), Ok(true)) => Ok(()),
+            // It keeps the keyboard. But it may be covered, or have lost the keyboard and not have heard of that yet.
+            Some(window) if matches!(window.is_focused(), Ok(true)) => system::leave_in_front(&window),
             Some(window) => raise_without_keyboard(&window),
             None => create(&app, None, Keyboard::Leave).and_then(|window| raise_without_keyboard(&window)),
         };
