@@ -55,8 +55,10 @@ pub fn reveal(app: &AppHandle) {
     std::thread::spawn(move || {
         let _opening = postern_base::lock(&OPENING);
         let revealed = match app.get_webview_window(LABEL) {
-            // It keeps the keyboard. But it may be covered, or have lost the keyboard and not have heard of that yet.
-            Some(window) if matches!(window.is_focused(), Ok(true)) => system::leave_in_front(&window),
+            // It keeps the keyboard. GTK can miss that the keyboard has gone, so it may be covered or minimised all the same.
+            Some(window) if matches!(window.is_focused(), Ok(true)) && is_on_show(&app) => {
+                system::leave_in_front(&window)
+            }
             Some(window) => raise_without_keyboard(&window),
             None => create(&app, None, Keyboard::Leave).and_then(|window| raise_without_keyboard(&window)),
         };
