@@ -1,4 +1,4 @@
-//! What differs between systems in the app, which is mostly macOS. Each file has the same functions. What needs no Tauri is in `crates/system`.
+//! What differs between systems in the app. Each file has the same functions. What needs no Tauri is in `crates/system`.
 
 #[cfg(not(target_os = "macos"))]
 mod elsewhere;
