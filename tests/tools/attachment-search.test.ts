@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { addAssistant } from "../guard/setting.ts";
 import { filesUnder, startApp } from "../setup/app.ts";
 import { createHome, message, REPOSITORY, startDovecot, startNetwork, until, readDecrypted } from "../support/index.ts";
-import type { Assistant, Home, Page, Summary } from "../support/index.ts";
+import type { Assistant, Home, Mailbox, Page, Summary } from "../support/index.ts";
 import { age, inShadow } from "../upgrade/ageing.ts";
 
 type Hit = Summary & { matched_attachment?: string; sign_in_secrets_withheld?: true };
@@ -112,16 +112,54 @@ test("mail is searchable first, coverage counts what is to come, and a kill lose
   expect([after.total_count, after.coverage]).toEqual([75, undefined]);
 });
 
-test("the documents of twenty messages cost a handful of round trips", async () => {
+/** Puts four notes in each folder, so that all folders use the same UIDs. Each note names its own message. */
+async function putNotes(alice: Mailbox, folders: string[]) {
+  await alice.createFolder(...folders);
+  for (const folder of folders) {
+    const words = [1, 2, 3, 4].map((uid) => `${folder}${uid}`);
+    await alice.putAll(
+      folder,
+      words.map((word) => message({ attachments: [note(`barometer ${word}`)] })),
+    );
+  }
+}
+
+test("the documents of twenty messages in five folders cost a handful of round trips", async () => {
   const { alice, network, home } = await start();
-  const notes = Array.from({ length: 20 }, (_, number) => message({ attachments: [note(`barometer ${number}`)] }));
-  await alice.putAll("INBOX", notes);
+  await putNotes(alice, ["Ash", "Birch", "Cedar", "Damson", "Elm"]);
   network.delayMs = 100;
   await home.sync();
   expect(partFetches(network.sent)).toHaveLength(20);
   expect(Math.max(...network.roundTrips)).toBeLessThan(15);
   expect(await home.status()).toMatchObject([{ synced: 20, attachments_waiting: 0 }]);
+  const found = await hits(await home.connect(), { query: "barometer", limit: 20 });
+  expect(found).toHaveLength(20);
+  for (const { id, snippet } of found) expect(snippet).toBe(`barometer ${id.split(":").slice(1).join("")}`);
 });
+
+test.each(["renumber", "deleteFolder"] as const)(
+  "%s, while documents are fetched, leaves the other folders' documents whole",
+  async (change) => {
+    const { alice, network, home } = await start();
+    await putNotes(alice, ["Ash", "Birch", "Cedar"]);
+    const stalled = network.stallAt(/BODYSTRUCTURE/, 12);
+    const syncing = home.run("sync");
+    const release = await stalled;
+    await alice[change]("Birch");
+    release();
+    await syncing;
+    const foldersOfHits = async () =>
+      (await home.json<Hit>("query", "--query", "barometer")).map(({ id }) => id.split(":")[1]).sort();
+    const whole = (...folders: string[]) => folders.flatMap((folder) => [folder, folder, folder, folder]);
+    expect(await foldersOfHits()).toEqual(whole("Ash", "Cedar"));
+
+    await home.sync();
+    expect(await foldersOfHits()).toEqual(
+      change === "renumber" ? whole("Ash", "Birch", "Cedar") : whole("Ash", "Cedar"),
+    );
+    expect(await home.status()).toMatchObject([{ attachments_waiting: 0 }]);
+  },
+);
 
 test("it stops under the daily cap, and leaves room for new mail", async () => {
   const { alice, network, account, home } = await start();

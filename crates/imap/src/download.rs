@@ -9,7 +9,7 @@ use crate::Reader;
 use crate::connection::unless_refused;
 use crate::fetched::FetchedItems;
 use crate::output::CommandOutput;
-use crate::pipeline::{FolderVisit, ImapCommand, Partial};
+use crate::pipeline::{ImapCommand, Partial};
 use crate::skeleton::{Assembled, MAX_TEXT, Skeleton};
 
 /// A sync fetches messages up to this size whole, and only the text of larger ones.
@@ -66,7 +66,7 @@ impl Reader {
         let visits = self.visit(first.collect()).await;
         let (mut planned, mut spent) = (Vec::new(), 0);
         for ((order, visit), delivery) in orders.iter().zip(visits.got).zip(&mut deliveries) {
-            let Some(mut output) = order.output_of(visit) else { continue };
+            let Some(mut output) = visit.output_if_numbered(order.uid_validity) else { continue };
             delivery.downloads = take_whole_messages(&mut output, &order.small);
             let mut skeletons = Vec::new();
             for &uid in &order.large {
@@ -90,7 +90,7 @@ impl Reader {
         });
         let visits = self.visit(second.collect()).await;
         for ((order, delivery, skeletons), visit) in planned.into_iter().zip(visits.got) {
-            let Some(output) = order.output_of(visit) else { continue };
+            let Some(output) = visit.output_if_numbered(order.uid_validity) else { continue };
             delivery.downloads.extend(skeletons.iter().filter_map(|(uid, skeleton)| text_of(&output, *uid, skeleton)));
         }
         Partial { got: deliveries, failure: visits.failure }
@@ -182,13 +182,6 @@ impl Reader {
     pub(crate) fn fetch_command(&self, uids: &[u32], items: &str) -> ImapCommand {
         let identity = if self.is_gmail() { "UID X-GM-MSGID" } else { "UID" };
         ("UID FETCH", format!("{} ({identity} {items})", uid_set(uids)))
-    }
-}
-
-impl Order<'_> {
-    /// What the visit brought, if the folder opened and still has the UIDVALIDITY for which the order was made.
-    fn output_of(&self, visit: FolderVisit) -> Option<CommandOutput> {
-        (Some(visit.cursor.ok()?.uid_validity) == self.uid_validity).then_some(visit.output.got)
     }
 }
 

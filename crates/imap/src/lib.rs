@@ -44,7 +44,7 @@ pub use download::{Delivery, Download, MAX_MESSAGE_MB, Order, WHOLE_UP_TO, stamp
 pub use folder::RemoteFolder;
 pub use listing::{Entries, Entry};
 pub use mover::{Mover, RefusedMove, Selected};
-pub use parts::{Outline, PartOutline};
+pub use parts::{Outline, PartOutline, Position};
 pub use pipeline::Partial;
 pub use reader::Reader;
 pub use sign_in::certificate;

@@ -34,6 +34,13 @@ pub(crate) struct FolderVisit {
     pub output: Partial<CommandOutput>,
 }
 
+impl FolderVisit {
+    /// What the visit brought, if the folder opened and still has this UIDVALIDITY.
+    pub fn output_if_numbered(self, uid_validity: Option<u32>) -> Option<CommandOutput> {
+        (Some(self.cursor.ok()?.uid_validity) == uid_validity).then_some(self.output.got)
+    }
+}
+
 impl Connection {
     /// As [`Connection::run`], but keeps the replies that came before a failure.
     pub async fn attempt(&mut self, command: &'static str, arguments: String) -> Partial<CommandOutput> {

@@ -1,10 +1,10 @@
 //! The last part of the queue: fetches the documents that are attached to mail, and stores their text.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use postern_content::File;
 use postern_extract::{ExtractError, Extracted};
-use postern_imap::{Login, PartOutline, Partial, Reader, stamp};
+use postern_imap::{Login, Order, PartOutline, Partial, Position, Reader, stamp};
 use postern_mail_types::Result;
 use postern_shadow::{Attachment, AttachmentText, Folder, MailboxBatch, ReadAttachments, Tried, WantedPlace};
 
@@ -72,14 +72,22 @@ struct DocumentFetcher<'a> {
 }
 
 /// A message whose documents are to be fetched.
-struct Waiting {
+struct Waiting<'a> {
+    mailbox: &'a Folder,
     place: WantedPlace,
     attachments: Vec<Attachment>,
     /// The positions of those that are read.
     wanted: Vec<usize>,
 }
 
-impl Waiting {
+/// What the server has sent of each message.
+type Downloads<'a> = BTreeMap<Position<'a>, Vec<u8>>;
+
+impl<'a> Waiting<'a> {
+    fn position(&self) -> Position<'a> {
+        Position { wire_name: &self.mailbox.wire_name, uid_validity: self.mailbox.uid_validity, uid: self.place.uid }
+    }
+
     /// About how many bytes it takes. Base64 makes a file a third larger.
     fn download_size(&self) -> u64 {
         let size = self.wanted.iter().map(|&position| self.attachments[position].size_bytes).sum::<u64>();
@@ -93,14 +101,14 @@ impl DocumentFetcher<'_> {
         let mailboxes = self.fetcher.mailboxes().await?;
         let allowance = self.fetcher.allowance().await?;
         let (mut batches, mut ended) = (Vec::new(), Ended::Done);
-        let (mut by_mailbox, mut bytes) = (BTreeMap::<i64, Vec<Waiting>>::new(), 0);
+        let (mut messages, mut bytes) = (Vec::new(), 0);
         while bytes < ROUND_BYTES
             && let Some(place) = places.pop_front()
         {
             let Some(mailbox) = mailboxes.get(&place.mailbox_id) else { continue };
             let own = mailbox.clone();
             let attachments = self.syncer.read(move |shadow| shadow.attachments_at(&own, place.uid)).await?;
-            let message = Waiting { place, wanted: to_read(&attachments), attachments };
+            let message = Waiting { mailbox, place, wanted: to_read(&attachments), attachments };
             if self.fetcher.daily_cap.is_some_and(|cap| message.download_size() > cap) {
                 // No day has room for it, and older mail must not wait behind it.
                 batches.push(MailboxBatch { mailbox: mailbox.clone(), messages: Vec::new(), failed: vec![place.uid] });
@@ -109,52 +117,53 @@ impl DocumentFetcher<'_> {
                 break;
             } else {
                 bytes += message.download_size();
-                by_mailbox.entry(place.mailbox_id).or_default().push(message);
+                messages.push(message);
             }
         }
 
-        'reading: for (id, messages) in by_mailbox {
-            let mailbox = &mailboxes[&id];
-            let Some(downloads) = self.download_all(mailbox, &messages).await? else { continue };
-            for message in &messages {
-                batches.push(read_message(mailbox, message, downloads.get(&message.place.uid)).await);
-                if urgent() || !self.syncer.shadow.indexes_attachments() {
-                    ended = Ended::Interrupted;
-                    break 'reading;
-                }
+        let downloads = self.download_all(&messages).await?;
+        let mut opened = BTreeSet::new();
+        for message in &messages {
+            let raw = downloads.get(&message.position());
+            // A message that did not come has failed only if its folder opens.
+            if raw.is_none() && !opened.contains(&message.mailbox.id) && self.fetcher.open(message.mailbox).await? {
+                opened.insert(message.mailbox.id);
+            }
+            if raw.is_some() || opened.contains(&message.mailbox.id) {
+                batches.push(read_message(message, raw).await);
+            }
+            if urgent() || !self.syncer.shadow.indexes_attachments() {
+                ended = Ended::Interrupted;
+                break;
             }
         }
         self.syncer.write(move |shadow| at_low_priority(|| shadow.store_attachment_texts(&batches))).await?;
         Ok(ended)
     }
 
-    /// What the server sent, by UID, or None if the mailbox cannot be opened. It fails only if the connection cannot
-    /// be made again.
-    async fn download_all(&mut self, mailbox: &Folder, messages: &[Waiting]) -> Result<Option<BTreeMap<u32, Vec<u8>>>> {
-        let mut downloads = BTreeMap::new();
-        let mut groups = vec![messages];
-        while let Some(group) = groups.pop() {
-            if !self.fetcher.open(mailbox).await? {
-                return Ok(None);
-            }
-            match download(&mut self.fetcher.link.reader, group).await {
-                Ok(mut came) => downloads.append(&mut came),
-                Err(error) => {
-                    self.fetcher.link.recover(error).await?;
-                    // The server may have hung up on one of them, which must not keep the others out.
-                    if group.len() > 1 {
-                        groups.extend(group.chunks(1));
-                    }
+    /// It fails only if the connection cannot be made again.
+    async fn download_all<'a>(&mut self, messages: &[Waiting<'a>]) -> Result<Downloads<'a>> {
+        match download(&mut self.fetcher.link.reader, messages).await {
+            Ok(downloads) => return Ok(downloads),
+            Err(error) => self.fetcher.link.recover(error).await?,
+        };
+        // The server may have hung up on one message or folder, which must not keep the others out.
+        let mut downloads = Downloads::new();
+        for alone in messages.chunks(1).filter(|_| messages.len() > 1) {
+            if self.fetcher.open(alone[0].mailbox).await? {
+                match download(&mut self.fetcher.link.reader, alone).await {
+                    Ok(came) => downloads.extend(came),
+                    Err(error) => _ = self.fetcher.link.recover(error).await?,
                 }
             }
         }
-        Ok(Some(downloads))
+        Ok(downloads)
     }
 }
 
 /// The text of one message's documents, or else a note that it failed.
-async fn read_message(mailbox: &Folder, message: &Waiting, raw: Option<&Vec<u8>>) -> MailboxBatch<ReadAttachments> {
-    let mut batch = MailboxBatch { mailbox: mailbox.clone(), messages: Vec::new(), failed: Vec::new() };
+async fn read_message(message: &Waiting<'_>, raw: Option<&Vec<u8>>) -> MailboxBatch<ReadAttachments> {
+    let mut batch = MailboxBatch { mailbox: message.mailbox.clone(), messages: Vec::new(), failed: Vec::new() };
     if let Some(raw) = raw
         && let Some(texts) = texts_in(raw, &message.attachments, &message.wanted).await
     {
@@ -177,24 +186,24 @@ fn to_read(attachments: &[Attachment]) -> Vec<usize> {
     positions
 }
 
-/// Messages of the open folder by UID, each with the parts that hold its wanted attachments.
-async fn download(reader: &mut Reader, messages: &[Waiting]) -> Result<BTreeMap<u32, Vec<u8>>> {
-    let mut outlines = reader.download_outlines(&Vec::from_iter(messages.iter().map(|own| own.place.uid))).await?;
-    let (mut chosen, mut undescribed) = (Vec::new(), Vec::new());
-    for Waiting { place, attachments, wanted } in messages {
-        if let Some(mut outline) = outlines.remove(&place.uid) {
+/// Each message with the parts that hold its wanted attachments.
+async fn download<'a>(reader: &mut Reader, messages: &[Waiting<'a>]) -> Result<Downloads<'a>> {
+    let mut outlines = reader.download_outlines(&Vec::from_iter(messages.iter().map(Waiting::position))).await?;
+    let mut undescribed = Vec::new();
+    for message @ Waiting { place, attachments, wanted, .. } in messages {
+        if let Some(outline) = outlines.get_mut(&message.position()) {
             outline.choose(&parts_holding(&outline.parts, attachments, wanted), MAX_ENCODED_BYTES);
-            chosen.push(outline);
         } else if u64::from(place.size) <= MAX_DOCUMENT_BYTES {
-            undescribed.push(place.uid);
+            undescribed.push(message.position());
         }
     }
-    let mut downloads = reader.download_parts(&chosen).await?;
+    let mut downloads = reader.download_parts(&outlines).await?;
     // With no structure to go by, a message comes whole or not at all.
-    for uid in undescribed {
-        let Partial { mut got, failure } = reader.download_whole(&[uid]).await;
+    for at @ Position { wire_name, uid_validity, uid } in undescribed {
+        let whole = Order { wire_name, uid_validity, small: vec![uid], large: Vec::new() };
+        let Partial { got: deliveries, failure } = reader.download_each(&[whole], 0).await;
         failure.map_or(Ok(()), Err)?;
-        downloads.extend(got.pop().map(|download| (uid, download.raw)));
+        downloads.extend(deliveries.into_iter().flat_map(|own| own.downloads).map(|download| (at, download.raw)));
     }
     Ok(downloads)
 }

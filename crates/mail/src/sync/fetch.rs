@@ -281,6 +281,9 @@ impl<'a> Fetcher<'a> {
 
     /// False if the server will not open the mailbox, or has renumbered it since it was listed. It is then closed.
     pub async fn open(&mut self, mailbox: &Folder) -> Result<bool> {
+        if self.closed.contains(&mailbox.id) {
+            return Ok(false);
+        }
         let error: Error = match self.link.reader.examine(&mailbox.wire_name).await {
             Ok(cursor) if Some(cursor.uid_validity) == mailbox.uid_validity => return Ok(true),
             Ok(_) => {
