@@ -33,7 +33,7 @@ test("fetching again mends the threads that an older parser made", async () => {
   const home = createHome({ accounts: [alice.account()] });
   await home.sync();
   age(home, "parser");
-  const tieAllThree = `DELETE FROM link_keys; INSERT INTO link_keys SELECT 7, id, 0 FROM messages;
+  const tieAllThree = `DELETE FROM recent_link_keys; INSERT INTO link_keys SELECT 7, id, 0 FROM messages;
     UPDATE packed_links SET links = (SELECT unhex(group_concat(printf('%02x%012x', id, 7 << 1), '')) FROM messages)`;
   inShadow(home, (db) => db.exec(tieAllThree));
   await home.sync();

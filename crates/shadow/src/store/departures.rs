@@ -108,7 +108,7 @@ impl Shadow {
 }
 
 fn origin_of(db: &Connection, account: &str, place: &WantedPlace, message_id: &str) -> Result<Option<Origin>> {
-    let sql = "SELECT m.id FROM link_keys CROSS JOIN messages m ON m.id = message_id
+    let sql = "SELECT m.id FROM all_link_keys CROSS JOIN messages m ON m.id = message_id
                WHERE key = ? AND own AND account_id = (SELECT id FROM accounts WHERE name = ?) LIMIT 2";
     let owners: Vec<u32> = rows(db, sql, params![link_key(message_id), account], |row| row.get(0))?;
     let [message] = owners[..] else { return Ok(None) };

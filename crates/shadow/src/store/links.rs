@@ -9,6 +9,7 @@ use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
 use super::columns::{CHUNK, by_chunk, chunks_of, ids_of};
+use super::recent::merge_recent_rows;
 use super::sql::{execute, row, rows};
 
 /// Among 200,000 ids, two share these 47 bits in one mailbox of 7,000.
@@ -43,7 +44,7 @@ pub(super) fn link_key(message_id: &str) -> i64 {
 
 /// The links of every message that has this id or refers to it.
 pub(crate) fn links_with(db: &Connection, key: i64) -> Result<Vec<Link>> {
-    rows(db, "SELECT message_id, own FROM link_keys WHERE key = ?", [key], |row| {
+    rows(db, "SELECT message_id, own FROM all_link_keys WHERE key = ?", [key], |row| {
         Ok(Link { message: row.get(0)?, key, is_own: row.get(1)? })
     })
 }
@@ -75,6 +76,7 @@ pub(super) fn set_links<'a>(
         for old in packed.extract_if(.., |link| changes.iter().any(|(position, _)| *position == usize::from(link[0]))) {
             let Link { message, key, .. } = Link::unpack(chunk, old);
             execute(db, "DELETE FROM link_keys WHERE key = ? AND message_id = ?", params![key, message])?;
+            execute(db, "DELETE FROM recent_link_keys WHERE key = ? AND message_id = ?", params![key, message])?;
         }
         for (position, links) in changes {
             let message = ids_of(chunk).start + position as u32;
@@ -90,9 +92,9 @@ pub(super) fn set_links<'a>(
     // In this order, each page of the table is visited once.
     added.sort_by_key(|link| link.key);
     for Link { message, key, is_own } in added {
-        execute(db, "INSERT OR IGNORE INTO link_keys VALUES (?, ?, ?)", params![key, message, is_own])?;
+        execute(db, "INSERT OR IGNORE INTO recent_link_keys VALUES (?, ?, ?)", params![key, message, is_own])?;
     }
-    Ok(())
+    merge_recent_rows(db, "link_keys")
 }
 
 fn load_chunk(db: &Connection, chunk: u32) -> Result<Vec<u8>> {

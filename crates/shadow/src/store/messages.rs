@@ -12,6 +12,7 @@ use super::documents::{Document, Packed, Words, insert_documents, insert_words, 
 use super::index::Index;
 use super::links::{link_key, set_links};
 use super::marks::Mark;
+use super::recent::merge_recent_rows;
 use super::sql::{execute, row};
 use super::stages::{Stage, Stages};
 use crate::text::fold;
@@ -132,6 +133,7 @@ pub(super) fn replace_messages(db: &Connection, stages: &Stages, messages: &[(u3
     for (id, new) in messages {
         execute(db, "UPDATE messages SET has_files = ? WHERE id = ?", params![new.has_files, id])?;
         execute(db, "DELETE FROM senders WHERE message_id = ?", [id])?;
+        execute(db, "DELETE FROM recent_senders WHERE message_id = ?", [id])?;
         execute(db, "DELETE FROM events WHERE message_id = ?", [id])?;
     }
     replace_documents(db, &Vec::from_iter(messages.iter().map(|(id, new)| (*id, &new.packed))))?;
@@ -178,9 +180,10 @@ fn insert_header_fields(db: &Connection, messages: &[(u32, &NewMessage)]) -> Res
             execute(db, sql, params![id, key, span.start(), span.end()])?;
         }
         for key in &new.sender_keys {
-            execute(db, "INSERT OR IGNORE INTO senders VALUES (?, ?)", params![id, key])?;
+            execute(db, "INSERT OR IGNORE INTO recent_senders VALUES (?, ?)", params![id, key])?;
         }
     }
+    merge_recent_rows(db, "senders")?;
     set_dates(db, messages.iter().map(|(id, new)| (*id, new.date)))?;
     set_links(db, messages.iter().map(|(id, new)| (*id, &*new.links)))?;
     Mark::Bulk.set(db, messages.iter().map(|(id, new)| (*id, new.is_bulk)))?;

@@ -25,6 +25,7 @@ mod packing;
 mod phrase_walk;
 mod places;
 mod recall;
+mod recent;
 mod redo;
 mod sets;
 mod sql;
@@ -85,6 +86,7 @@ const FORMAT: Format = Format {
         include_str!("../../migrations/0004_shadow.sql"),
         include_str!("../../migrations/0005_shadow.sql"),
         include_str!("../../migrations/0006_shadow.sql"),
+        include_str!("../../migrations/0007_shadow.sql"),
     ],
 };
 const IDLE_READERS: usize = 4;

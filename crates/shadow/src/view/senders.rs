@@ -51,13 +51,13 @@ fn referring_to(db: &Connection, messages: &RoaringBitmap) -> Result<RoaringBitm
 }
 
 fn sent_from(db: &Connection, address_or_domain: &str) -> Result<RoaringBitmap> {
-    let sql = "SELECT bitmap(message_id) FROM senders WHERE key BETWEEN ?1 AND ?1 || char(1114111)";
+    let sql = "SELECT bitmap(message_id) FROM all_senders WHERE key BETWEEN ?1 AND ?1 || char(1114111)";
     bitmap::select(db, sql, [sender_key(address_or_domain)])
 }
 
 /// Without the mail from the same address with a `+tag`.
 pub(super) fn sent_from_exactly(db: &Connection, address: &str) -> Result<RoaringBitmap> {
-    bitmap::select(db, "SELECT bitmap(message_id) FROM senders WHERE key = ?", [sender_key(address)])
+    bitmap::select(db, "SELECT bitmap(message_id) FROM all_senders WHERE key = ?", [sender_key(address)])
 }
 
 /// The mail in Sent and Drafts, and all other mail from the owner's addresses.
