@@ -5,9 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use tauri::{
-    AppHandle, Emitter, Manager, Url, Webview, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent,
-};
+use tauri::{AppHandle, Emitter, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent};
 
 use crate::missed::Missed;
 use crate::runner::Runner;
@@ -82,14 +80,6 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
             } else if HAS_UNSAVED_EDITS.swap(false, Ordering::SeqCst) && window.emit("closing", ()).is_ok() {
                 // The page asks the owner. It gets one chance, so a page that hangs cannot keep the window open.
                 api.prevent_close();
-            }
-        }
-        // Under GTK, the page of a window that was made without the keyboard would get no key until it is clicked.
-        WindowEvent::Focused(true) if cfg!(target_os = "linux") => {
-            if let Some(page) = window.get_webview_window(LABEL)
-                && let Err(error) = AsRef::<Webview>::as_ref(&page).set_focus()
-            {
-                tracing::warn!("cannot give the page the keyboard: {error}");
             }
         }
         WindowEvent::Destroyed => {

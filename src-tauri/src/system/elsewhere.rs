@@ -10,6 +10,16 @@ pub fn build(builder: Builder<Wry>, context: tauri::Context, _hidden: bool) -> t
     builder.build(context)
 }
 
+/// Under GTK, the page of a window that was made without the keyboard would get no key until it is clicked. This makes
+/// it the part of the window that keys go to, and takes the keyboard from no other window.
+///
+/// It cannot wait until the window gets the keyboard: Tauri does not tell of that if it happens while the window is made.
+#[cfg(target_os = "linux")]
+pub fn note_window_opened(window: &WebviewWindow, _takes_keyboard: bool) -> tauri::Result<()> {
+    AsRef::<tauri::Webview>::as_ref(window).set_focus()
+}
+
+#[cfg(windows)]
 pub fn note_window_opened(_window: &WebviewWindow, _takes_keyboard: bool) -> tauri::Result<()> {
     Ok(())
 }
@@ -19,10 +29,10 @@ pub fn note_window_opened(_window: &WebviewWindow, _takes_keyboard: bool) -> tau
 pub fn leave_in_front(window: &WebviewWindow) -> tauri::Result<()> {
     use gtk::prelude::{GtkWindowExt, WidgetExt};
 
-    let window = window.clone();
-    window.clone().run_on_main_thread(move || {
+    let raised = window.clone();
+    window.run_on_main_thread(move || {
         // The owner may have closed it meanwhile.
-        let Ok(frame) = window.gtk_window() else { return };
+        let Ok(frame) = raised.gtk_window() else { return };
         frame.set_keep_above(false);
         if let Some(surface) = frame.window() {
             surface.raise();
