@@ -1,6 +1,7 @@
 fn main() {
     println!("cargo::rerun-if-changed=src-tauri/build.rs");
     enlarge_stack_on_windows();
+    pack_relocations_on_linux();
     #[cfg(feature = "desktop")]
     desktop();
 }
@@ -14,6 +15,21 @@ fn enlarge_stack_on_windows() {
     } else if target.contains("-windows-gnu") {
         println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK}");
     }
+}
+
+/// A program lists the addresses that must be adjusted when it starts, and that list stays in its memory. Packing it saves
+/// about 3 MiB. Only glibc 2.36 and later can start such a program, so it is done where the build itself uses one of those.
+fn pack_relocations_on_linux() {
+    let [host, target] = ["HOST", "TARGET"].map(|name| std::env::var(name).unwrap_or_default());
+    if host == target && target.ends_with("-linux-gnu") && glibc_version() >= Some((2, 36)) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+}
+
+fn glibc_version() -> Option<(u32, u32)> {
+    let printed = std::process::Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout;
+    let mut numbers = str::from_utf8(&printed).ok()?.trim().strip_prefix("glibc ")?.split('.');
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }
 
 #[cfg(feature = "desktop")]
