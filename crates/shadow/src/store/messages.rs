@@ -9,6 +9,7 @@ use rusqlite::{Connection, params};
 use super::columns::Column;
 use super::dates::set_dates;
 use super::documents::{Document, Packed, Words, insert_documents, insert_words, replace_documents, replace_words};
+use super::erased_senders::remember_senders;
 use super::index::Index;
 use super::links::{link_key, set_links};
 use super::marks::Mark;
@@ -144,6 +145,8 @@ pub(super) fn replace_messages(db: &Connection, stages: &Stages, messages: &[(u3
 }
 
 pub(super) fn erase_messages(db: &Connection, ids: &[u32]) -> Result<()> {
+    let erased = RoaringBitmap::from_iter(ids);
+    remember_senders(db, &erased)?;
     for id in ids {
         // The rows that refer to it go with it.
         execute(db, "DELETE FROM messages WHERE id = ?", [id])?;
@@ -157,7 +160,6 @@ pub(super) fn erase_messages(db: &Connection, ids: &[u32]) -> Result<()> {
     for column in Column::ALL {
         column.set(db, ids.iter().map(|id| (*id, "")))?;
     }
-    let erased = RoaringBitmap::from_iter(ids);
     for stage in Stage::ALL {
         stage.forget(db, &erased)?;
     }

@@ -12,6 +12,7 @@ mod damage;
 mod dates;
 mod departures;
 mod documents;
+mod erased_senders;
 mod erasing;
 mod folders;
 mod head;
@@ -52,6 +53,7 @@ pub(crate) use dates::{Spans, date_of};
 pub use departures::{Origin, Strays};
 pub use documents::{AttachmentText, Document, Text};
 pub(crate) use documents::{read_body, read_head};
+pub(crate) use erased_senders::erased_mail_from;
 pub use folders::{Folder, FolderMark, FolderPlan, TrashFolder, find_folder, find_named, trash_folders};
 pub(crate) use folders::{folders_of, members};
 pub use head::{Attachment, Head};
@@ -87,6 +89,7 @@ const FORMAT: Format = Format {
         include_str!("../../migrations/0005_shadow.sql"),
         include_str!("../../migrations/0006_shadow.sql"),
         include_str!("../../migrations/0007_shadow.sql"),
+        include_str!("../../migrations/0008_shadow.sql"),
     ],
 };
 const IDLE_READERS: usize = 4;

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 
 use super::scope::Scope;
 use crate::bitmap;
-use crate::store::{Column, Folder, links_with, members, scan_links, sender_key};
+use crate::store::{Column, Folder, erased_mail_from, links_with, members, scan_links, sender_key};
 use crate::text::fold;
 
 /// `folders` are all those of the scope's accounts, visible or not.
@@ -29,7 +29,9 @@ pub(super) fn hidden_by_each(db: &Connection, scope: &Scope, folders: &[Folder])
     for sender in &scope.hidden_senders {
         let theirs = sent_from(db, sender)?;
         // An answer may go to a Reply-To address elsewhere, so it is also known by the message that it refers to.
-        hidden.push((referring_to(db, &theirs)? & &owners) | theirs);
+        let mut their_ids = erased_mail_from(db, sender)?;
+        scan_links(db, &theirs, |link| their_ids.extend(link.is_own.then_some(link.key)))?;
+        hidden.push((referring_to(db, &their_ids)? & &owners) | theirs);
     }
     let rules = by_spelling(&scope.hidden_senders);
     Column::Recipients.scan(db, &owners, |message, recipients| {
@@ -40,12 +42,11 @@ pub(super) fn hidden_by_each(db: &Connection, scope: &Scope, folders: &[Folder])
     Ok(hidden)
 }
 
-fn referring_to(db: &Connection, messages: &RoaringBitmap) -> Result<RoaringBitmap> {
-    let mut links = Vec::new();
-    scan_links(db, messages, |link| links.push(link))?;
+/// `message_ids` are as links hold them.
+fn referring_to(db: &Connection, message_ids: &[i64]) -> Result<RoaringBitmap> {
     let mut referring = RoaringBitmap::new();
-    for link in links.iter().filter(|link| link.is_own) {
-        referring.extend(links_with(db, link.key)?.iter().filter(|other| !other.is_own).map(|other| other.message));
+    for &key in message_ids {
+        referring.extend(links_with(db, key)?.iter().filter(|other| !other.is_own).map(|other| other.message));
     }
     Ok(referring)
 }

@@ -1,0 +1,146 @@
+//! Remembers who sent erased mail, so that the owner's answers to a hidden sender stay hidden.
+//!
+//! An answer that went to another address, such as a Reply-To, is known only by the Message-ID that it refers to. So when
+//! a message is erased, hashes of that id and of its sender stay. They do so for every sender, since any may be hidden
+//! later. They last as long as a message refers to the id, and for a month in any case: the answer may not be synced yet.
+
+use postern_base::now;
+use postern_mail_types::Result;
+use roaring::RoaringBitmap;
+use rusqlite::{Connection, params};
+
+use super::links::{link_key, scan_links};
+use super::messages::sender_key;
+use super::sql::{execute, rows};
+
+const SECONDS_BETWEEN_REVIEWS: i64 = 30 * 24 * 60 * 60;
+
+/// To be called before these messages are erased. A removed account's rows are up for review at once.
+pub(super) fn remember_senders(db: &Connection, messages: &RoaringBitmap) -> Result<()> {
+    let mut links = Vec::new();
+    scan_links(db, messages, |link| links.push(link))?;
+    let review_at = now() + SECONDS_BETWEEN_REVIEWS;
+    for link in links.iter().filter(|link| link.is_own) {
+        let sql = "SELECT key FROM all_senders WHERE message_id = ?";
+        let senders: Vec<String> = rows(db, sql, [link.message], |row| row.get(0))?;
+        for rule in senders.iter().flat_map(|sender| rules_for(sender)) {
+            let sql = "INSERT OR REPLACE INTO erased_senders
+                       SELECT ?1, ?2, a.id, iif(removed, 0, ?3) FROM messages m JOIN accounts a ON a.id = account_id
+                       WHERE m.id = ?4";
+            execute(db, sql, params![link_key(rule), link.key, review_at, link.message])?;
+        }
+    }
+    Ok(())
+}
+
+/// The Message-IDs, as links hold them, of the erased mail that this address or domain would hide.
+pub(crate) fn erased_mail_from(db: &Connection, address_or_domain: &str) -> Result<Vec<i64>> {
+    let sender = link_key(&sender_key(address_or_domain));
+    rows(db, "SELECT link FROM erased_senders WHERE sender = ?", [sender], |row| row.get(0))
+}
+
+/// Of the rows that are up for review at the time `now`, removes those to which no message refers.
+pub(super) fn forget_unanswered(db: &Connection, now: i64) -> Result<()> {
+    let sql = "DELETE FROM erased_senders WHERE review_at <= ? AND NOT EXISTS (
+                   SELECT 1 FROM all_link_keys CROSS JOIN messages m ON m.id = message_id
+                   CROSS JOIN accounts a ON a.id = m.account_id WHERE key = link AND NOT own AND NOT removed)";
+    execute(db, sql, [now])?;
+    let sql = "UPDATE erased_senders SET review_at = ?2 WHERE review_at <= ?1";
+    execute(db, sql, [now, now + SECONDS_BETWEEN_REVIEWS]).map(drop)
+}
+
+/// Removes what removed accounts have left here, unless another account's mail refers to it.
+pub(super) fn forget_removed_accounts(db: &Connection) -> Result<()> {
+    execute(
+        db,
+        "UPDATE erased_senders SET review_at = 0 WHERE account_id IN (SELECT id FROM accounts WHERE removed)",
+        [],
+    )?;
+    forget_unanswered(db, now())
+}
+
+/// The key of each address or domain that hides the sender with this key. Each is a beginning of it.
+fn rules_for(sender_key: &str) -> impl Iterator<Item = &str> {
+    let at = sender_key.find('@').unwrap_or(sender_key.len());
+    let ends = sender_key.char_indices().filter(move |&(index, c)| c == if index < at { '.' } else { '+' });
+    ends.map(|(index, _)| &sender_key[..=index])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::FORMAT;
+    use super::super::links::set_links;
+    use super::super::messages::erase_messages;
+    use super::*;
+
+    const STATEMENT: i64 = 7;
+
+    /// Message 1 of account 1 is a bank's statement.
+    fn shadow() -> Connection {
+        let db = Connection::open_in_memory().unwrap();
+        crate::bitmap::register(&db).unwrap();
+        db.execute_batch(&FORMAT.migrations.concat()).unwrap();
+        db.execute_batch(
+            "INSERT INTO accounts (id, name, identity, origin) VALUES (1, 'home', '', ''), (2, 'work', '', '');
+             INSERT INTO messages VALUES (1, 1, x'01', 0)",
+        )
+        .unwrap();
+        db.execute("INSERT INTO senders VALUES (1, ?)", [sender_key("No.Reply+may@mail.bank.example")]).unwrap();
+        set_links(&db, [(1, &[(STATEMENT, true), (8, false)][..])]).unwrap();
+        db
+    }
+
+    fn answer_from(db: &Connection, account: i64) {
+        db.execute("INSERT INTO messages VALUES (2, ?, x'02', 0)", [account]).unwrap();
+        set_links(db, [(2, &[(STATEMENT, false)][..])]).unwrap();
+    }
+
+    fn is_remembered(db: &Connection) -> bool {
+        erased_mail_from(db, "bank.example").unwrap() == [STATEMENT]
+    }
+
+    fn review_after_months(db: &Connection, months: i64) {
+        forget_unanswered(db, now() + months * SECONDS_BETWEEN_REVIEWS).unwrap();
+    }
+
+    #[test]
+    fn erased_mail_is_found_by_each_rule_that_hid_it() {
+        let db = shadow();
+        erase_messages(&db, &[1]).unwrap();
+        for rule in
+            ["bank.example", "mail.bank.example", "no.reply@mail.bank.example", "no.reply+may@mail.bank.example"]
+        {
+            assert_eq!(erased_mail_from(&db, rule).unwrap(), [STATEMENT], "{rule}");
+        }
+        for rule in ["ank.example", "no@mail.bank.example", "no.reply@bank.example", "no.reply+june@mail.bank.example"]
+        {
+            assert_eq!(erased_mail_from(&db, rule).unwrap(), [0; 0], "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_sender_is_remembered_for_a_month_and_then_while_there_is_an_answer() {
+        let db = shadow();
+        erase_messages(&db, &[1]).unwrap();
+        review_after_months(&db, 0);
+        answer_from(&db, 1);
+        review_after_months(&db, 1);
+        assert!(is_remembered(&db));
+
+        erase_messages(&db, &[2]).unwrap();
+        review_after_months(&db, 2);
+        assert!(!is_remembered(&db));
+    }
+
+    #[test]
+    fn a_removed_account_leaves_only_what_another_account_has_answered() {
+        for (answering_account, is_kept) in [(1, false), (2, true)] {
+            let db = shadow();
+            answer_from(&db, answering_account);
+            erase_messages(&db, &[1]).unwrap();
+            db.execute_batch("UPDATE accounts SET removed = 1 WHERE id = 1").unwrap();
+            forget_removed_accounts(&db).unwrap();
+            assert_eq!(is_remembered(&db), is_kept);
+        }
+    }
+}
