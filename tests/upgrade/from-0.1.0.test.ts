@@ -1,7 +1,6 @@
 /** A home that release 0.1.0 made loses nothing in the upgrade, and is then brought up to date. */
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
 import { startHub } from "../forum/hub/index.ts";
 import {
@@ -14,6 +13,7 @@ import {
   startDovecot,
   type Home,
 } from "../support/index.ts";
+import { peek } from "../support/peeking.ts";
 import { expectSameAnswers, updating } from "./answers.ts";
 import { CLIENTS, ownersView, releasedAnswers, unpackOldHome } from "./old-home.ts";
 import { addOldMailboxes, CODE, LINK, LINK_CODE, oldConfig, TRASH, TRASHED, WAITING } from "./old-mail.ts";
@@ -123,7 +123,7 @@ describe.each([
   async function upgradeInSteps(home: Home, file: string): Promise<number> {
     for (let failures = 0; ; failures++) {
       const ended = await runWithLimit(home, failures * 6000);
-      if (formatOf(home, file) === FORMATS[file]) return failures;
+      if (peek(home, file, "PRAGMA user_version") === FORMATS[file]) return failures;
       expect(ended).toMatchObject(outcome);
     }
   }
@@ -160,18 +160,6 @@ describe.each([
     await expectNothingLost(started);
   });
 });
-
-/** It reads a copy, so that what a kill has left behind is there for Postern to meet. */
-function formatOf(home: Home, file: string): unknown {
-  const copy = join(createHome().dir, file);
-  for (const suffix of ["", "-wal"]) {
-    if (existsSync(join(home.dir, file + suffix))) cpSync(join(home.dir, file + suffix), copy + suffix);
-  }
-  const db = new DatabaseSync(copy);
-  const version = db.prepare("PRAGMA user_version").get()?.user_version;
-  db.close();
-  return version;
-}
 
 test("deleted mail stays hidden and restorable if its folder was renamed just before the upgrade", async () => {
   const { server, work, config, home } = await start();

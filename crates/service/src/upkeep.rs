@@ -31,7 +31,8 @@ pub(crate) async fn rebuild(parts: &Arc<Parts>) -> Result<()> {
     rebuilt.and(editor.adopt((*parts.config.get()).clone()).await)
 }
 
-/// Lets go of what has had its time: old activity, unanswered requests, and attachments of mail that a grant has outgrown.
+/// Lets go of what has had its time: old activity, unanswered requests, attachments of mail that a grant has outgrown, and
+/// the senders of erased mail.
 pub(crate) async fn tidy(parts: Arc<Parts>) {
     loop {
         let tidied = blocking_on(&parts, |parts| {
@@ -40,7 +41,8 @@ pub(crate) async fn tidy(parts: Arc<Parts>) {
             parts.state.trim_activity()?;
             parts.state.expire_requests()?;
             parts.publisher.update()?;
-            parts.saved_files.withdraw()
+            parts.saved_files.withdraw()?;
+            Ok(parts.shadow.trim_erased_senders()?)
         });
         tidied.await.unwrap_or_else(|problem| tracing::warn!("{problem}"));
         parts.changes.notify();

@@ -7,27 +7,43 @@
 use postern_base::now;
 use postern_mail_types::Result;
 use roaring::RoaringBitmap;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
-use super::links::{link_key, scan_links};
+use super::Shadow;
+use super::links::{Link, link_key, scan_links};
 use super::messages::sender_key;
-use super::sql::{execute, rows};
+use super::sql::{execute, row, rows};
 
 const SECONDS_BETWEEN_REVIEWS: i64 = 30 * 24 * 60 * 60;
+/// Real mail has a handful. A made-up From header could have thousands.
+const MAX_RULES_FOR_A_MESSAGE: usize = 100;
 
-/// To be called before these messages are erased. A removed account's rows are up for review at once.
+impl Shadow {
+    /// Forgets the senders of erased mail that has had its month, and to which no message refers.
+    pub fn trim_erased_senders(&self) -> Result<()> {
+        let sql = "SELECT 1 FROM erased_senders WHERE review_at <= ?";
+        let is_any_due = self.read(|db| row(db, sql, [now()], |_| Ok(())))?.is_some();
+        if is_any_due { self.write(|db| review(db, now())) } else { Ok(()) }
+    }
+}
+
+/// To be called before these messages are erased.
 pub(super) fn remember_senders(db: &Connection, messages: &RoaringBitmap) -> Result<()> {
-    let mut links = Vec::new();
-    scan_links(db, messages, |link| links.push(link))?;
+    let mut own_links = Vec::new();
+    scan_links(db, messages, |link| own_links.extend(link.is_own.then_some(link)))?;
     let review_at = now() + SECONDS_BETWEEN_REVIEWS;
-    for link in links.iter().filter(|link| link.is_own) {
+    for link in own_links {
+        if !is_worth_remembering(db, link)? {
+            continue;
+        }
         let sql = "SELECT key FROM all_senders WHERE message_id = ?";
         let senders: Vec<String> = rows(db, sql, [link.message], |row| row.get(0))?;
-        for rule in senders.iter().flat_map(|sender| rules_for(sender)) {
-            let sql = "INSERT OR REPLACE INTO erased_senders
-                       SELECT ?1, ?2, a.id, iif(removed, 0, ?3) FROM messages m JOIN accounts a ON a.id = account_id
-                       WHERE m.id = ?4";
-            execute(db, sql, params![link_key(rule), link.key, review_at, link.message])?;
+        for rule in senders.iter().flat_map(|sender| rules_for(sender)).take(MAX_RULES_FOR_A_MESSAGE) {
+            execute(
+                db,
+                "INSERT OR REPLACE INTO erased_senders VALUES (?, ?, ?)",
+                [link_key(rule), link.key, review_at],
+            )?;
         }
     }
     Ok(())
@@ -39,31 +55,29 @@ pub(crate) fn erased_mail_from(db: &Connection, address_or_domain: &str) -> Resu
     rows(db, "SELECT link FROM erased_senders WHERE sender = ?", [sender], |row| row.get(0))
 }
 
-/// Of the rows that are up for review at the time `now`, removes those to which no message refers.
-pub(super) fn forget_unanswered(db: &Connection, now: i64) -> Result<()> {
-    let sql = "DELETE FROM erased_senders WHERE review_at <= ? AND NOT EXISTS (
-                   SELECT 1 FROM all_link_keys CROSS JOIN messages m ON m.id = message_id
-                   CROSS JOIN accounts a ON a.id = m.account_id WHERE key = link AND NOT own AND NOT removed)";
+/// A removed account is to leave as little as it can: only the mail to which that of another account refers.
+fn is_worth_remembering(db: &Connection, own: Link) -> Result<bool> {
+    let sql = "SELECT 1 FROM all_link_keys CROSS JOIN messages m ON m.id = message_id
+               CROSS JOIN accounts a ON a.id = account_id WHERE key = ? AND NOT removed";
+    // While its own account is there, the message itself is among those found.
+    Ok(row(db, sql, [own.key], |_| Ok(()))?.is_some())
+}
+
+/// Of the rows that are due at the time `now`, removes those to which no message refers, and keeps the rest another month.
+fn review(db: &Connection, now: i64) -> Result<()> {
+    let sql = "DELETE FROM erased_senders
+               WHERE review_at <= ? AND NOT EXISTS (SELECT 1 FROM all_link_keys WHERE key = link AND NOT own)";
     execute(db, sql, [now])?;
     let sql = "UPDATE erased_senders SET review_at = ?2 WHERE review_at <= ?1";
     execute(db, sql, [now, now + SECONDS_BETWEEN_REVIEWS]).map(drop)
 }
 
-/// Removes what removed accounts have left here, unless another account's mail refers to it.
-pub(super) fn forget_removed_accounts(db: &Connection) -> Result<()> {
-    execute(
-        db,
-        "UPDATE erased_senders SET review_at = 0 WHERE account_id IN (SELECT id FROM accounts WHERE removed)",
-        [],
-    )?;
-    forget_unanswered(db, now())
-}
-
-/// The key of each address or domain that hides the sender with this key. Each is a beginning of it.
+/// The key of each address or domain that can hide the sender with this key. Each is a beginning of it.
 fn rules_for(sender_key: &str) -> impl Iterator<Item = &str> {
     let at = sender_key.find('@').unwrap_or(sender_key.len());
     let ends = sender_key.char_indices().filter(move |&(index, c)| c == if index < at { '.' } else { '+' });
-    ends.map(|(index, _)| &sender_key[..=index])
+    // The first is a top-level domain, which cannot be hidden.
+    ends.skip(1).map(|(index, _)| &sender_key[..=index])
 }
 
 #[cfg(test)]
@@ -100,7 +114,7 @@ mod tests {
     }
 
     fn review_after_months(db: &Connection, months: i64) {
-        forget_unanswered(db, now() + months * SECONDS_BETWEEN_REVIEWS).unwrap();
+        review(db, now() + months * SECONDS_BETWEEN_REVIEWS).unwrap();
     }
 
     #[test]
@@ -137,9 +151,8 @@ mod tests {
         for (answering_account, is_kept) in [(1, false), (2, true)] {
             let db = shadow();
             answer_from(&db, answering_account);
-            erase_messages(&db, &[1]).unwrap();
             db.execute_batch("UPDATE accounts SET removed = 1 WHERE id = 1").unwrap();
-            forget_removed_accounts(&db).unwrap();
+            erase_messages(&db, &[1]).unwrap();
             assert_eq!(is_remembered(&db), is_kept);
         }
     }

@@ -9,7 +9,6 @@ use rusqlite::Connection;
 
 use super::Shadow;
 use super::departures::forget_departures;
-use super::erased_senders::{forget_removed_accounts, forget_unanswered};
 use super::index::Index;
 use super::messages::erase_messages;
 use super::sets::Touched;
@@ -58,10 +57,7 @@ impl Shadow {
         }
         self.write(|db| sweep(db, None))?;
         self.rewrite_index()?;
-        self.write(|db| {
-            forget_removed_accounts(db)?;
-            execute(db, "DELETE FROM accounts WHERE removed", [])
-        })?;
+        self.write(|db| execute(db, "DELETE FROM accounts WHERE removed", []))?;
         if had_accounts && let Err(error) = vacuum(&self.writer()) {
             tracing::warn!(%error, "the mail is erased, but the shadow could not be made smaller");
         }
@@ -116,7 +112,6 @@ fn erase_some_of_removed_accounts(db: &Connection) -> Result<bool> {
     let sql = "SELECT m.id FROM accounts a JOIN messages m ON m.account_id = a.id WHERE removed ORDER BY m.id LIMIT ?";
     let ids: Vec<u32> = rows(db, sql, [MESSAGES_AT_A_TIME], |row| row.get(0))?;
     erase_messages(db, &ids)?;
-    forget_unanswered(db, now())?;
     Ok(!ids.is_empty())
 }
 
@@ -136,7 +131,6 @@ fn sweep(db: &Connection, account: Option<&str>) -> Result<()> {
     }
     touched.settle(db)?;
     erase_messages(db, &ids)?;
-    forget_unanswered(db, now())?;
     let sql = "DELETE FROM unplaced WHERE NOT EXISTS (
                    SELECT 1 FROM messages m JOIN accounts a ON a.id = account_id WHERE m.id = message_id AND name != ?)";
     execute(db, sql, [account]).map(drop)
