@@ -57,8 +57,7 @@ test("when its own port was taken after a crash it finds another, and the strang
   const shim = await home.connectShim();
   await shim.synced();
   const port = await until(() => servedPort(crashed) || false);
-  process.kill(crashed.pid, "SIGKILL");
-  await crashed.close();
+  await crashed.crash();
   const squatter = await squat(port);
   await shim.error("search_emails");
 

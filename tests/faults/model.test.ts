@@ -114,8 +114,7 @@ class World {
   }
 
   async restart(): Promise<void> {
-    process.kill(this.assistant.pid, "SIGKILL");
-    await this.assistant.close();
+    await this.assistant.crash();
     this.assistant = await this.home.connect();
   }
 

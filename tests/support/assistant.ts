@@ -6,7 +6,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { onCleanup } from "./cleanup.ts";
 import { startedByItsAssistant } from "./stand-in.ts";
-import { pathFromPrograms } from "./system.ts";
+import { awaitReleaseAfterKill, pathFromPrograms } from "./system.ts";
 import { until } from "./until.ts";
 
 export type Arguments = Record<string, unknown>;
@@ -92,6 +92,13 @@ export class Assistant {
 
   close(): Promise<void> {
     return this.client.close();
+  }
+
+  /** Kills the stdio server, and waits until it holds nothing. */
+  async crash(): Promise<void> {
+    process.kill(this.pid, "SIGKILL");
+    await this.close();
+    awaitReleaseAfterKill();
   }
 
   /** The result as it came, error or not. */

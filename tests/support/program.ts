@@ -3,7 +3,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { onCleanup } from "./cleanup.ts";
-import { UNDER_WINE } from "./system.ts";
+import { awaitReleaseAfterKill, UNDER_WINE } from "./system.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
 
@@ -53,7 +53,9 @@ export class Program {
       this.child.stdout.destroy();
       this.child.stderr.destroy();
     }, 10_000);
-    return this.finished.finally(() => clearTimeout(deadline));
+    const outcome = await this.finished.finally(() => clearTimeout(deadline));
+    if (signal === "SIGKILL") awaitReleaseAfterKill();
+    return outcome;
   }
 }
 

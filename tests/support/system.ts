@@ -1,4 +1,5 @@
 /** What differs when the tests, which run on Linux, drive the Windows programs through Wine. */
+import { execFileSync } from "node:child_process";
 import { constants, copyFileSync, linkSync, mkdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname } from "node:path";
@@ -35,6 +36,14 @@ export function pathFromPrograms(path: string): string {
 /** The mark on a download is a stream within the file, and goes when that does. Wine makes a second file of it. */
 export function isStream(name: string): boolean {
   return UNDER_WINE && name.endsWith(":Zone.Identifier");
+}
+
+/**
+ * Waits until a killed program's ports and file locks are free. Wine's server holds those for it, and lets go a moment
+ * after the program has ended. It does one thing at a time, so that is done once it has served another program.
+ */
+export function awaitReleaseAfterKill(): void {
+  if (UNDER_WINE) execFileSync("wine", ["cmd", "/c", "exit"], { stdio: "ignore" });
 }
 
 /** The file that really runs when a test starts `program`. Under Wine, that is a script which starts this file. */

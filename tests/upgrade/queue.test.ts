@@ -90,8 +90,7 @@ test("a stricter filter applies at once, and the queue stores its work offline a
   await expectWithheld(assistant, OLD_CODE, "alice:INBOX:1");
   await expectWithheld(assistant, NEW_CODE, `alice:INBOX:${COUNT}`);
   expect(await home.status()).toMatchObject([{ synced: COUNT, updating: 100 }]);
-  process.kill(assistant.pid, "SIGKILL");
-  await assistant.close();
+  await assistant.crash();
 
   // The newest came first, and the index still had the code of the oldest.
   inShadow(home, (db) => {
@@ -125,8 +124,7 @@ test.each<[Stage, Arguments, number]>([
   expect(await assistant.find({ subject: "Note 1", date_to: "2025-01-01T02:00:00Z" })).toMatchObject({
     id: "alice:INBOX:2",
   });
-  process.kill(assistant.pid, "SIGKILL");
-  await assistant.close();
+  await assistant.crash();
 
   unstall(home);
   await home.sync();
