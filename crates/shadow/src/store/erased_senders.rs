@@ -31,20 +31,22 @@ impl Shadow {
 pub(super) fn remember_senders(db: &Connection, messages: &RoaringBitmap) -> Result<()> {
     let mut own_links = Vec::new();
     scan_links(db, messages, |link| own_links.extend(link.is_own.then_some(link)))?;
+    // Some mailers give all their mail one Message-ID, which is then looked up once.
+    own_links.sort_unstable_by_key(|link| link.key);
+    for same_id in own_links.chunk_by(|one, other| one.key == other.key) {
+        if is_named_by_a_kept_account(db, same_id[0].key)? {
+            same_id.iter().try_for_each(|link| remember(db, *link))?;
+        }
+    }
+    Ok(())
+}
+
+fn remember(db: &Connection, own: Link) -> Result<()> {
+    let sql = "SELECT key FROM all_senders WHERE message_id = ?";
+    let senders: Vec<String> = rows(db, sql, [own.message], |row| row.get(0))?;
     let review_at = now() + SECONDS_BETWEEN_REVIEWS;
-    for link in own_links {
-        if !is_worth_remembering(db, link)? {
-            continue;
-        }
-        let sql = "SELECT key FROM all_senders WHERE message_id = ?";
-        let senders: Vec<String> = rows(db, sql, [link.message], |row| row.get(0))?;
-        for rule in senders.iter().flat_map(|sender| rules_for(sender)).take(MAX_RULES_FOR_A_MESSAGE) {
-            execute(
-                db,
-                "INSERT OR REPLACE INTO erased_senders VALUES (?, ?, ?)",
-                [link_key(rule), link.key, review_at],
-            )?;
-        }
+    for rule in senders.iter().flat_map(|sender| rules_for(sender)).take(MAX_RULES_FOR_A_MESSAGE) {
+        execute(db, "INSERT OR REPLACE INTO erased_senders VALUES (?, ?, ?)", [link_key(rule), own.key, review_at])?;
     }
     Ok(())
 }
@@ -55,12 +57,12 @@ pub(crate) fn erased_mail_from(db: &Connection, address_or_domain: &str) -> Resu
     rows(db, "SELECT link FROM erased_senders WHERE sender = ?", [sender], |row| row.get(0))
 }
 
-/// A removed account is to leave as little as it can: only the mail to which that of another account refers.
-fn is_worth_remembering(db: &Connection, own: Link) -> Result<bool> {
+/// Whether an account that is not removed has a message with this id, or one that refers to it. So a removed account leaves
+/// behind only what another account has answered.
+fn is_named_by_a_kept_account(db: &Connection, key: i64) -> Result<bool> {
     let sql = "SELECT 1 FROM all_link_keys CROSS JOIN messages m ON m.id = message_id
                CROSS JOIN accounts a ON a.id = account_id WHERE key = ? AND NOT removed";
-    // While its own account is there, the message itself is among those found.
-    Ok(row(db, sql, [own.key], |_| Ok(()))?.is_some())
+    Ok(row(db, sql, [key], |_| Ok(()))?.is_some())
 }
 
 /// Of the rows that are due at the time `now`, removes those to which no message refers, and keeps the rest another month.
