@@ -60,7 +60,8 @@ test("an address, a password and one click; start at login; and erasing leaves n
   await window.review("settings");
   for (const on of [false, true]) {
     await window.click("Start when I log in");
-    await until(() => window.driver.evaluate<boolean>(`return !!document.querySelector("[aria-checked=${on}]")`));
+    const shown = `return !!document.querySelector('[aria-label="Start when I log in"][aria-checked=${on}]')`;
+    await until(() => window.driver.evaluate<boolean>(shown));
     expect(existsSync(atLogin)).toBe(on);
   }
 

@@ -286,9 +286,8 @@ async function deletesAndRestores({ window, tray, alice }: World, claude: Assist
 
   await window.click("Assistants");
   await window.click("Let it delete mail: Claude Desktop");
-  await until(() =>
-    window.driver.evaluate<boolean>("return !!document.querySelector('[aria-checked=true][aria-disabled=false]')"),
-  );
+  const isOn = '[aria-label="Let it delete mail: Claude Desktop"][aria-checked=true][aria-disabled=false]';
+  await until(() => window.driver.evaluate<boolean>("return !!document.querySelector(arguments[0])", isOn));
   expect(await alice.folders()).toContain(TRASH);
   await window.review("assistants-may-delete");
 
