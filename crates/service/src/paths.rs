@@ -44,9 +44,9 @@ impl Paths {
         };
         let beside = named.with_extension("postern.db");
         let is_sealed = || matches!(Header::read(&named), Ok(Header::Sealed(_)));
-        let foreign = || {
-            !state(&named).exists() && !is_sealed() && matches!(Shadow::check(&named), Err(Error::ForeignDatabase(_)))
-        };
+        let is_unknown = || matches!(Shadow::check(&named), Err(Error::ForeignDatabase(_)));
+        // A sealed file is unknown without its key, and another process may make one between the first two looks.
+        let foreign = || !state(&named).exists() && !is_sealed() && is_unknown() && !is_sealed();
         let shadow = if state(&beside).exists() || foreign() { beside } else { named };
         Ok(Self {
             key: blake3::hash(shadow.as_os_str().as_encoded_bytes()).to_hex()[..12].into(),

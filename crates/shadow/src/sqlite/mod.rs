@@ -64,7 +64,9 @@ impl Format {
         if !path.exists() {
             return Ok(());
         }
-        let db = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY, key)?;
+        let mut db = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY, key)?;
+        // Another process may be making the file. Read at two moments, it could have tables but not yet our id.
+        let db = db.transaction()?;
         let id = match pragma(&db, "application_id") {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
                 return Err(Error::ForeignDatabase(path.into()));
@@ -140,6 +142,20 @@ mod tests {
         let before = std::fs::read(&path).unwrap();
         assert!(matches!(V1.open(&path, None), Err(Error::NewerDatabase(_))));
         assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+
+    #[test]
+    fn a_database_that_is_being_made_is_never_taken_for_another_programs() {
+        let folder = tempfile::tempdir().unwrap();
+        for round in 0..50 {
+            let path = folder.path().join(format!("{round}.db"));
+            std::thread::scope(|scope| {
+                let maker = scope.spawn(|| V1.open(&path, None).unwrap());
+                while !maker.is_finished() {
+                    assert!(!matches!(V1.check(&path, None), Err(Error::ForeignDatabase(_))), "round {round}");
+                }
+            });
+        }
     }
 
     #[test]
