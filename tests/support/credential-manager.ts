@@ -27,5 +27,9 @@ export function removeCredentials(...names: string[]): void {
 /** What is stored from now on goes at clean-up, so that the next test does not find it. */
 export function removeNewCredentialsAtCleanup(): void {
   const before = listCredentials();
-  onCleanup(() => removeCredentials(...Object.keys(listCredentials()).filter((name) => !(name in before))));
+  onCleanup(() => {
+    // The app may have been stopped just as it saved a token.
+    credentials("mend");
+    removeCredentials(...Object.keys(listCredentials()).filter((name) => !(name in before)));
+  });
 }

@@ -4,6 +4,7 @@
  *     credentials list               prints each name and its secret, each followed by a NUL
  *     credentials store NAME SECRET
  *     credentials remove NAME...
+ *     credentials mend               removes the items that are half written
  */
 #include <windows.h>
 #include <wincred.h>
@@ -40,8 +41,24 @@ static BOOL store(WCHAR *name, WCHAR *secret) {
   return CredWriteW(&credential, 0);
 }
 
+/*
+ * Windows stores an item in one step. Wine writes it to the registry a value at a time, the secret last. If a program ends
+ * in between, what is left makes every listing fail.
+ */
+static BOOL mend(void) {
+  HKEY items;
+  WCHAR name[1024];
+  if (RegOpenKeyW(HKEY_CURRENT_USER, L"Software\\Wine\\Credential Manager", &items) != ERROR_SUCCESS) return TRUE;
+  for (DWORD index = 0; RegEnumKeyW(items, index, name, ARRAYSIZE(name)) == ERROR_SUCCESS;) {
+    if (RegGetValueW(items, name, L"Password", RRF_RT_ANY, NULL, NULL, NULL) == ERROR_SUCCESS) index++;
+    else if (RegDeleteKeyW(items, name) != ERROR_SUCCESS) return FALSE;
+  }
+  return TRUE;
+}
+
 int wmain(int count, WCHAR **arguments) {
   if (count == 2 && wcscmp(arguments[1], L"list") == 0) return !list();
+  if (count == 2 && wcscmp(arguments[1], L"mend") == 0) return !mend();
   if (count == 4 && wcscmp(arguments[1], L"store") == 0) return !store(arguments[2], arguments[3]);
   if (count < 3 || wcscmp(arguments[1], L"remove") != 0) return 2;
   for (int index = 2; index < count; index++) {
