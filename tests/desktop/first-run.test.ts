@@ -59,9 +59,7 @@ test("an address, a password and one click; start at login; and erasing leaves n
   await window.shows("Start when I log in", /Disk use: [\d.]+ MB of mail/);
   await window.review("settings");
   for (const on of [false, true]) {
-    await window.click("Start when I log in");
-    const shown = `return !!document.querySelector('[aria-label="Start when I log in"][aria-checked=${on}]')`;
-    await until(() => window.driver.evaluate<boolean>(shown));
+    await window.turn("Start when I log in", on);
     expect(existsSync(atLogin)).toBe(on);
   }
 

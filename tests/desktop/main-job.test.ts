@@ -285,9 +285,7 @@ async function deletesAndRestores({ window, tray, alice }: World, claude: Assist
   expect(forbiddenCommands(alice.commands())).toEqual([]);
 
   await window.click("Assistants");
-  await window.click("Let it delete mail: Claude Desktop");
-  const isOn = '[aria-label="Let it delete mail: Claude Desktop"][aria-checked=true][aria-disabled=false]';
-  await until(() => window.driver.evaluate<boolean>("return !!document.querySelector(arguments[0])", isOn));
+  await window.turn("Let it delete mail: Claude Desktop", true);
   expect(await alice.folders()).toContain(TRASH);
   await window.review("assistants-may-delete");
 

@@ -86,9 +86,7 @@ test("the card counts attachments that are still to come, and the switch erases 
 
   await window.click("Settings");
   for (const on of [false, true]) {
-    await window.click("Search inside attachments");
-    const shown = `return !!document.querySelector('[aria-label="Search inside attachments"][aria-checked=${on}]')`;
-    await until(() => window.driver.evaluate<boolean>(shown));
+    await window.turn("Search inside attachments", on);
     expect(readFileSync(home.configPath, "utf8")).toContain(`index_attachments: ${on}`);
     await until(async () => expect(await found()).toBe(on ? 2 : 0));
     await window.review(`settings-attachments-${on ? "on" : "off"}`);

@@ -69,6 +69,13 @@ export class Window {
     await until(() => this.driver.click(`${control}[not(@aria-disabled="true")]`));
   }
 
+  /** Clicks the switch with this name, and waits until it has been set to `on`. */
+  async turn(name: string, on: boolean): Promise<void> {
+    await this.click(name);
+    const settled = `[aria-label="${name}"][aria-checked=${on}][aria-disabled=false]`;
+    await until(() => this.driver.evaluate<boolean>("return !!document.querySelector(arguments[0])", settled));
+  }
+
   /** Allows the command or the settings that the window asks about, in either language, and waits for the card to go. */
   async allow(): Promise<void> {
     await until(() => this.driver.click('//dialog[@class="confirmation"]//button[last()][@aria-disabled="false"]'));
